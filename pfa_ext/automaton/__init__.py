@@ -1,0 +1,1 @@
+"""Weighted and stochastic deterministic automata, and the algorithms over their tables."""

@@ -1,0 +1,172 @@
+"""Scoring and drawing many words at once, with kernels over a flat copy of the table."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+import numpy as np
+
+from pfa_ext.automaton.table import Table
+from pfa_ext.core.arrays import Codes, Floats, Ints, offsets_of
+from pfa_ext.core.compiled import inline, kernel
+from pfa_ext.core.errors import LimitError
+from pfa_ext.core.sample import Sample
+from pfa_ext.core.weights import log_weight
+
+MAX_SAMPLED_SYMBOLS = 500_000_000
+"""The most symbols in one call of `sample`, each word's end counted as one."""
+
+_DENSE_CELLS = 1 << 22
+
+
+def dense_index(starts: Ints, symbols: Codes, width: int) -> Codes:
+    """Return the arc at each (state, symbol), or an empty index where that would be large."""
+    states = len(starts) - 1
+    if states * width > _DENSE_CELLS:
+        return np.empty((0, 0), np.int32)
+    index = np.full((states, width), -1, np.int32)
+    index[np.repeat(np.arange(states), np.diff(starts)), symbols] = np.arange(len(symbols))
+    return index
+
+
+@inline
+def find_arc(starts: Ints, symbols: Codes, index: Codes, state: int, symbol: int) -> int:
+    """Return the position of a state's arc on a symbol, or -1."""
+    if len(index):
+        return np.int64(index[np.uint32(state), np.uint32(symbol)])  # type: ignore[return-value]
+    low, high = starts[state], starts[state + 1]
+    while low < high:
+        middle = (low + high) >> 1
+        if symbols[middle] < symbol:
+            low = middle + 1
+        else:
+            high = middle
+    return low if low < starts[state + 1] and symbols[low] == symbol else -1
+
+
+class FlatTable:
+    """A stochastic table as arrays. Each row ends in a stop, coded one past the last symbol."""
+
+    def __init__(self, table: Table) -> None:
+        table.require_numbers("scoring or drawing words")
+        self.alphabet, self.initial, self.stop = table.alphabet, table.initial, len(table.alphabet)
+        rows = [
+            {**row, self.stop: (table.initial, final)}
+            for row, final in zip(table.rows, table.finals, strict=True)
+        ]
+        self.starts = offsets_of([len(row) for row in rows])
+        self.symbols = np.array([symbol for row in rows for symbol in row], np.int32)
+        self.targets = np.array([target for row in rows for target, _ in row.values()], np.int32)
+        self.logs = np.array([log_weight(weight) for row in rows for _, weight in row.values()])
+        self.index = dense_index(self.starts, self.symbols, self.stop + 1)
+
+    def log_probabilities(self, sample: Sample) -> Floats:
+        """Return the log probability of each entry of a sample."""
+        scores = np.empty(len(sample.counts))
+        arcs = (self.starts, self.symbols, self.index, self.targets, self.logs)
+        _score(*arcs, self.initial, sample.codes_in(self.alphabet), sample.offsets, scores)
+        return scores
+
+    @cached_property
+    def _aliases(self) -> tuple[Floats, Codes]:
+        thresholds = np.exp(self.logs)
+        aliases = np.arange(len(thresholds), dtype=np.int32)
+        _build_aliases(self.starts, thresholds, aliases, np.empty_like(aliases))
+        options = np.stack([np.arange(len(aliases)), aliases], axis=1)
+        return thresholds, np.stack([self.symbols[options], self.targets[options]], axis=2)
+
+    def sample(self, n: int, rng: np.random.Generator) -> Sample:
+        """Draw `n` words as one long run, in which each stop leads back to the initial state."""
+        pieces = [np.empty(0, np.int32)]
+        state, missing, drawn = self.initial, n, 0
+        while missing:
+            if drawn + missing > MAX_SAMPLED_SYMBOLS:
+                raise LimitError(
+                    f"{n:,} words take more than {MAX_SAMPLED_SYMBOLS:,} symbols; "
+                    "draw fewer at a time, and see expected_length()"
+                )
+            draws = rng.random(min(max(64, missing, drawn // 2), 1 << 16))
+            piece = np.empty(len(draws), np.int32)
+            used, state, missing = _run(
+                self.starts, *self._aliases, self.stop, state, missing, draws, piece
+            )
+            pieces.append(piece[:used])
+            drawn += used
+        run = np.concatenate(pieces)
+        is_stop = run == self.stop
+        offsets = np.concatenate(([0], np.flatnonzero(is_stop) - np.arange(n)))
+        symbols, is_text = self.alphabet.symbols, self.alphabet.is_characters
+        return Sample.from_codes(symbols, run[~is_stop], offsets, text=is_text)
+
+
+@kernel
+def _score(
+    starts: Ints,
+    symbols: Codes,
+    index: Codes,
+    targets: Codes,
+    logs: Floats,
+    initial: int,
+    codes: Codes,
+    offsets: Ints,
+    scores: Floats,
+) -> None:
+    for word in range(len(scores)):
+        state, total = initial, 0.0
+        for symbol in codes[offsets[word] : offsets[word + 1]]:
+            arc = find_arc(starts, symbols, index, state, symbol) if symbol >= 0 else -1
+            if arc < 0:
+                total = -np.inf
+                break
+            state = targets[arc]
+            total += logs[arc]
+        scores[word] = total + logs[starts[state + 1] - 1]
+
+
+@kernel
+def _build_aliases(starts: Ints, thresholds: Floats, aliases: Codes, stack: Codes) -> None:
+    """Turn each row of probabilities into Walker's alias table, by Vose's method (1991)."""
+    for state in range(len(starts) - 1):
+        first, end = starts[state], starts[state + 1]
+        small, large = first, end  # two stacks that grow towards each other
+        for arc in range(first, end):
+            thresholds[arc] *= end - first
+            if thresholds[arc] < 1:
+                stack[small] = arc
+                small += 1
+            else:
+                large -= 1
+                stack[large] = arc
+        while small > first and large < end:
+            small -= 1
+            poor, rich = stack[small], stack[large]
+            aliases[poor] = rich
+            thresholds[rich] -= 1 - thresholds[poor]
+            if thresholds[rich] < 1:
+                large += 1
+                stack[small] = rich
+                small += 1
+
+
+@kernel
+def _run(
+    starts: Ints,
+    thresholds: Floats,
+    moves: Codes,
+    stop: int,
+    state: int,
+    missing: int,
+    draws: Floats,
+    piece: Codes,
+) -> tuple[int, int, int]:
+    """Take one step a draw, until the draws or the missing words run out."""
+    for step in range(len(draws)):
+        first = starts[state]
+        point = draws[step] * (starts[state + 1] - first)
+        column = int(point)
+        side = int(point - column >= thresholds[first + column])
+        piece[step], state = moves[first + column, side, 0], moves[first + column, side, 1]
+        missing -= int(piece[step] == stop)
+        if not missing:
+            return step + 1, state, 0
+    return len(draws), state, missing

@@ -1,0 +1,151 @@
+"""`SDFA`: a stochastic deterministic finite automaton, a distribution over words."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from automata.fa.dfa import DFA
+
+from pfa_ext.automaton import mass, sources
+from pfa_ext.automaton.construction import FinalWeights, TransitionWeights
+from pfa_ext.automaton.reachability import reachable
+from pfa_ext.automaton.weighted import WeightedDFA
+from pfa_ext.core.alphabet import END, Symbol, Word
+from pfa_ext.core.arrays import Floats, Seed
+from pfa_ext.core.errors import ArgumentError, ModelError, WordError, require_count
+from pfa_ext.core.sample import Sample, SampleLike, as_sample
+from pfa_ext.core.weights import (
+    ROW_TOLERANCE,
+    Weight,
+    WeightLike,
+    as_weight,
+    brief,
+    log_weight,
+    product,
+    same_weight,
+    simplified,
+)
+
+if TYPE_CHECKING:
+    from pfa_ext.automaton.batch import FlatTable
+
+_SMALL_BATCH = 2_000  # symbols that Python scores before a kernel could load
+
+
+class SDFA(WeightedDFA):
+    """A weighted automaton whose choices sum to one at each state, and that surely stops.
+
+    >>> arcs = [(0, "a", 0, "1/2"), (0, "b", 1, "1/3")]
+    >>> g = SDFA.from_arcs(arcs, final_weights={0: "1/6", 1: 1}, initial_state=0)
+    >>> g.probability("ab"), g.prefix_probability("a")
+    (Fraction(1, 6), Fraction(1, 2))
+    """
+
+    def _check(self) -> None:
+        mass.require_stochastic(self.table)
+
+    @classmethod
+    def from_dfa(
+        cls,
+        dfa: DFA,
+        *,
+        transition_weights: TransitionWeights | None = None,
+        final_weights: FinalWeights | None = None,
+    ) -> Self:
+        """Put weights on a DFA: the given ones, or equal chances for each live state's choices.
+
+        A transition without a weight has weight 0, so a trap state needs no mention.
+        """
+        if transition_weights is None and final_weights is None:
+            return cls.from_table(sources.uniform_table(dfa))
+        if transition_weights is None or final_weights is None:
+            raise ArgumentError("give both transition_weights and final_weights, or neither")
+        for state, weight in final_weights.items():
+            if state not in dfa.final_states and as_weight(weight, f"the stop at state {state!r}"):
+                raise ModelError(f"state {state!r} has a final weight but is not final in the DFA")
+        weights = {
+            state: {**dict.fromkeys(dfa.transitions.get(state, ()), 0), **row}
+            for state, row in {**{state: {} for state in dfa.states}, **transition_weights}.items()
+        }
+        whole = WeightedDFA(
+            states=dfa.states,
+            input_symbols=dfa.input_symbols,
+            transitions=dfa.transitions,
+            transition_weights=weights,
+            initial_state=dfa.initial_state,
+            final_weights=final_weights,
+        )
+        return cls._from_unchecked(reachable(whole.table))
+
+    @classmethod
+    def from_distribution(cls, probabilities: Mapping[Any, WeightLike]) -> Self:
+        """Build the prefix tree of a finite distribution, given as word to probability."""
+        weights = [as_weight(p, f"the probability of {w!r}") for w, p in probabilities.items()]
+        total = sum(weights)
+        if not same_weight(total, 1, ROW_TOLERANCE if isinstance(total, float) else 0.0):
+            raise ModelError(
+                f"the probabilities sum to {brief(total)}, not 1; use prefix_tree for counts"
+            )
+        return cls.from_table(sources.tree_table(Sample(list(probabilities)), weights))
+
+    @classmethod
+    def random(
+        cls, states: int, alphabet: Iterable[Symbol], *, density: float = 1.0, seed: Seed = None
+    ) -> Self:
+        """Draw an exact, trim automaton. A `density` below 1 leaves out some arcs and stops."""
+        return cls.from_table(sources.random_table(states, alphabet, density, seed))
+
+    def probability(self, word: Word) -> Weight:
+        """Return the probability of a word. For a long word of floats, use `log_probability`."""
+        return self.weight(word)
+
+    def log_probability(self, word: Word) -> float:
+        """Return the natural logarithm of a word's probability, without underflow."""
+        self.table.require_numbers("a logarithm")
+        state, weights = self.table.follow(self.table.alphabet.encode(word))
+        if state is None:
+            return -math.inf
+        return math.fsum(map(log_weight, [*weights, self.table.finals[state]]))
+
+    def log_probabilities(self, sample: SampleLike) -> Floats:
+        """Return the log probability of each word of a sample, in its order."""
+        sample = as_sample(sample)
+        if len(sample.codes) + len(sample.counts) <= _SMALL_BATCH:
+            return sample.per_word(np.array(list(map(self.log_probability, sample.entries()))))
+        return sample.per_word(self._flat.log_probabilities(sample))
+
+    def prefix_probability(self, word: Word) -> Weight:
+        """Return the probability that a word starts with the given one."""
+        state, weights = self.table.follow(self.table.alphabet.encode(word))
+        kind = self.table.kind
+        return kind.zero if state is None else simplified(product(weights, kind))
+
+    def next_symbol_distribution(self, prefix: Word = ()) -> dict[Any, Weight]:
+        """Return the positive chances of what follows a prefix; the key `END` is stopping."""
+        table = self.table
+        state, weights = table.follow(table.alphabet.encode(prefix))
+        if state is None:
+            raise WordError(
+                f"the prefix has probability 0, since {prefix[len(weights)]!r} cannot occur at "
+                f"position {len(weights)}; nothing follows it"
+            )
+        choices = {table.alphabet.symbols[a]: w for a, (_, w) in table.rows[state].items()}
+        return {**choices, END: table.finals[state]} if table.finals[state] else choices
+
+    def sample(self, n: int, *, seed: Seed = None) -> Sample:
+        """Draw `n` independent words."""
+        return self._flat.sample(require_count("n", n), np.random.default_rng(seed))
+
+    def to_exact(self) -> Self:
+        """Return the automaton with fractions for floats, each row summing to exactly one."""
+        return self.from_table(mass.rescale_rows(mass.exact_table(self.table)))
+
+    @cached_property
+    def _flat(self) -> FlatTable:
+        from pfa_ext.automaton.batch import FlatTable
+
+        return FlatTable(self.table)

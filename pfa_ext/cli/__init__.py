@@ -1,0 +1,1 @@
+"""The `pfa-ext` command: parse arguments, call the library, print."""

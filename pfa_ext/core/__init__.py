@@ -1,0 +1,1 @@
+"""Errors, weights, words, samples and numerical routines that every other folder uses."""

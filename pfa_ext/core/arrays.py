@@ -1,0 +1,24 @@
+"""Array types, and the ragged layout (flat values plus offsets) that samples and tables share."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.int64]
+Codes: TypeAlias = NDArray[np.int32]
+Flags: TypeAlias = NDArray[np.bool_]
+Seed: TypeAlias = int | np.random.Generator | None
+
+
+def offsets_of(lengths: ArrayLike) -> Ints:
+    """Return where each row of the given lengths starts, and where the last one ends."""
+    return np.concatenate(([0], np.cumsum(lengths, dtype=np.int64)))
+
+
+def row_positions(offsets: Ints, rows: Ints) -> tuple[Ints, Ints]:
+    """Return the flat positions of the given rows, one row after another, and their offsets."""
+    lengths = offsets[rows + 1] - offsets[rows]
+    packed = offsets_of(lengths)
+    return np.arange(packed[-1]) + np.repeat(offsets[rows] - packed[:-1], lengths), packed

@@ -1,0 +1,60 @@
+"""The one way in which a function becomes a numba kernel. Import this only beside kernels."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numba
+from numba.core import event
+
+from pfa_ext.core.progress import note
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def _compiler(**options: Any) -> Callable[[F], F]:
+    def decorate(function: F) -> F:
+        dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
+        # This fails where neither the package's folder nor the user's cache is writable.
+        with contextlib.suppress(RuntimeError):
+            dispatcher.enable_caching()
+        return dispatcher  # type: ignore[no-any-return]
+
+    return decorate
+
+
+def kernel(function: F) -> F:
+    """Compile a function over flat arrays on first use, and cache the result."""
+    return _compiler()(function)
+
+
+def vector_kernel(function: F) -> F:
+    """Compile a kernel whose sums may be reordered and fused, so that they vectorise."""
+    return _compiler(fastmath={"reassoc", "contract", "nsz"})(function)
+
+
+def inline(function: F) -> F:
+    """Compile a small helper into each kernel that calls it."""
+    return _compiler(inline="always")(function)
+
+
+@functools.cache
+def _announce() -> None:
+    note("Compiling numerical kernels. This happens once, and takes some seconds.")
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    """Explains the pause. Numba signals a real compilation only, not a load from its cache."""
+
+    def on_start(self, signal: Any) -> None:
+        if signal.data["dispatcher"].py_func.__module__.startswith("pfa_ext."):
+            _announce()
+
+    def on_end(self, signal: Any) -> None:
+        """Numba's interface asks for this method too."""
+
+
+event.register("numba:compile", _Announcer())

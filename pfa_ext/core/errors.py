@@ -1,0 +1,43 @@
+"""The family of exceptions. Each message names the cause, the place and the mend."""
+
+from automata.base.exceptions import AutomatonException
+
+
+class PfaError(AutomatonException):
+    """Base of every error that this package raises."""
+
+
+class ArgumentError(PfaError, ValueError):
+    """An option is out of range, or contradicts another."""
+
+
+class WeightError(PfaError, ValueError):
+    """A weight is not a finite, non-negative number."""
+
+
+class WordError(PfaError, ValueError):
+    """A word, a sample or a pattern does not suit the model that was given it."""
+
+
+class ModelError(PfaError, ValueError):
+    """An automaton or a grammar is malformed, or lacks a property that the operation needs."""
+
+
+class FormatError(PfaError, ValueError):
+    """A file or a text cannot be read, or its format cannot hold the model."""
+
+
+class LimitError(PfaError):
+    """The input or the work is past a stated limit."""
+
+
+class ConvergenceError(PfaError):
+    """An iteration did not reach its tolerance."""
+
+
+def require_count(name: str, value: object, least: int = 0) -> int:
+    """Return an argument that has to be a whole number of at least `least`."""
+    index = getattr(value, "__index__", None)
+    if index is None or isinstance(value, bool) or index() < least:
+        raise ArgumentError(f"{name} must be a whole number of at least {least}, not {value!r}")
+    return int(index())

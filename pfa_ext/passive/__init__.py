@@ -1,0 +1,1 @@
+"""Learning stochastic automata from samples."""
