@@ -1,0 +1,55 @@
+"""The options of every subcommand that reads data, and the reading itself."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from pfa_ext.core.printable import plain
+from pfa_ext.core.progress import note
+
+if TYPE_CHECKING:
+    from pfa_ext.core.sample import Sample
+
+Data = Annotated[
+    Path,
+    typer.Argument(help="Sequences: lines, an event table, XES, FASTA, Abbadingo or PAutomaC."),
+]
+Format = Annotated[
+    str | None,
+    typer.Option(
+        "--format", help="The data's format: lines, csv, tsv, xes, fasta, abbadingo or pautomac."
+    ),
+]
+Symbols = Annotated[
+    str | None, typer.Option("--symbols", help="What a line is made of: tokens or characters.")
+]
+Case = Annotated[str | None, typer.Option("--case", help="The column of case ids.")]
+Activity = Annotated[str | None, typer.Option("--activity", help="The column of activities.")]
+Time = Annotated[
+    str | None, typer.Option("--time", help="The column of times, or 'none' for file order.")
+]
+Lifecycle = Annotated[
+    str, typer.Option("--lifecycle", help="The events that count: complete or all.")
+]
+DayFirst = Annotated[
+    bool | None,
+    typer.Option("--day-first/--month-first", help="How to read a date such as 01/02/2024."),
+]
+Lenient = Annotated[
+    bool,
+    typer.Option(
+        "--lenient",
+        help="Leave out events with an empty field, and ignore the counts in a header.",
+    ),
+]
+
+
+def read_data(path: Path, *, time: str | None = None, **options: Any) -> Sample:
+    """Call `read_sample`, and say on standard error what was used and what was left out."""
+    from pfa_ext.formats import read_sample
+
+    order = False if time == "none" else time
+    return read_sample(path, time=order, on_note=lambda text: note(plain(text)), **options)

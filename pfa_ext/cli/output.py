@@ -1,0 +1,44 @@
+"""Printing results so that a user's text stays text, in a terminal and in a spreadsheet."""
+
+from __future__ import annotations
+
+import csv
+import sys
+from collections.abc import Iterable, Sequence
+
+from pfa_ext.core.printable import plain
+
+__all__ = ["plain", "print_table", "write_csv"]
+
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def write_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print CSV. Pass numbers as numbers: text that a spreadsheet would run gets a `'` before it.
+
+    >>> write_csv(["id", "score"], [("=1+1", -0.5)])
+    id,score
+    '=1+1,-0.5
+    """
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(map(_cell, header))
+    writer.writerows(map(_cell, row) for row in rows)
+
+
+def _cell(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    text = plain(value)
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print aligned columns for a person to read. No cell is cut, and none is read as markup."""
+    from rich.cells import cell_len
+
+    lines = [[plain(cell) for cell in row] for row in (header, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    lines.insert(1, ["-" * width for width in widths])
+    for line in lines:
+        cells = zip(line, widths, strict=True)
+        print("  ".join(cell + " " * (width - cell_len(cell)) for cell, width in cells).rstrip())

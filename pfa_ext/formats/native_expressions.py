@@ -1,0 +1,106 @@
+"""Rational functions as JSON trees of sums, products and powers. No text is ever evaluated."""
+
+from __future__ import annotations
+
+import math
+import reprlib
+from fractions import Fraction
+from typing import Any
+
+import sympy
+
+from pfa_ext.core.errors import FormatError, LimitError
+from pfa_ext.core.weights import parse_fraction, weight_text
+from pfa_ext.formats.native_values import require_shallow
+
+MAX_DEGREE = 200
+"""The highest degree of a symbolic weight."""
+
+MAX_TERMS = 20_000
+"""The most terms that a symbolic weight may have once it is multiplied out."""
+
+
+def encode_expression(expression: sympy.Expr) -> Any:
+    """Return a rational function as a JSON value."""
+    tree = _tree(expression, 0)
+    _require_small(expression)
+    return tree
+
+
+def decode_expression(tree: Any) -> sympy.Expr:
+    """Return the rational function that `encode_expression` wrote."""
+    expression = _expression(tree, 0)
+    _require_small(expression)
+    return expression
+
+
+def _tree(node: sympy.Expr, depth: int) -> Any:
+    require_shallow(depth)
+    if node.is_Rational:
+        return weight_text(Fraction(int(node.p), int(node.q)))
+    if node.is_Float and sympy.Float(float(node)) == node:
+        return float(node)
+    if type(node) is sympy.Symbol:
+        return {"unknown": node.name, "assumptions": dict(sorted(node.assumptions0.items()))}
+    if node.is_Add or node.is_Mul:
+        return {"sum" if node.is_Add else "product": [_tree(a, depth + 1) for a in node.args]}
+    if node.is_Pow and node.exp.is_Integer:
+        return {"base": _tree(node.base, depth + 1), "power": int(node.exp)}
+    raise FormatError(
+        f"cannot save a weight that holds {node}; a file holds rational functions of plain "
+        "symbols, so give values with subs() or round with to_float()"
+    )
+
+
+def _expression(tree: Any, depth: int) -> sympy.Expr:
+    require_shallow(depth)
+    match tree:
+        case str():
+            return sympy.S.One * parse_fraction(tree, "a coefficient")
+        case float() if math.isfinite(tree):
+            return sympy.Float(tree)
+        case {"unknown": str(name), "assumptions": dict(assumptions)}:
+            return _unknown(name, assumptions)
+        case {"sum": list(terms)}:
+            return sympy.Add(*(_expression(term, depth + 1) for term in terms))
+        case {"product": list(factors)}:
+            return sympy.Mul(*(_expression(factor, depth + 1) for factor in factors))
+        case {"base": inner, "power": int(power)}:
+            base = _expression(inner, depth + 1)
+            if base.is_Symbol or base.is_Add:  # sympy would work out a power of anything else
+                return base**power
+    raise FormatError(f"{reprlib.repr(tree)} is not part of a rational function")
+
+
+def _unknown(name: str, assumptions: dict[str, Any]) -> sympy.Symbol:
+    try:
+        if assumptions.get("commutative", True):
+            return sympy.Symbol(name, **assumptions)
+    except (TypeError, ValueError):
+        pass
+    raise FormatError(f"the assumptions on the unknown {name!r} do not describe a number")
+
+
+def _require_small(expression: sympy.Expr) -> None:
+    """Refuse what would take too long to bring to lowest terms."""
+    degree = _degree(expression)
+    if degree > MAX_DEGREE:
+        raise LimitError(f"the degree of a symbolic weight is past the limit of {MAX_DEGREE}")
+    monomials = math.comb(degree + len(expression.free_symbols), degree)
+    if monomials > MAX_TERMS and _terms(expression) > MAX_TERMS:
+        raise LimitError(f"a symbolic weight multiplies out to over {MAX_TERMS:,} terms, the limit")
+
+
+def _degree(node: sympy.Expr) -> int:
+    if node.is_Pow:
+        return abs(int(node.exp)) * _degree(node.base)
+    degrees = [_degree(part) for part in node.args]
+    return max(degrees) if node.is_Add else sum(degrees) + bool(node.is_Symbol)
+
+
+def _terms(node: sympy.Expr) -> int:
+    if node.is_Pow:
+        power = abs(int(node.exp))
+        return math.comb(_terms(node.base) + power - 1, power)
+    counts = [_terms(part) for part in node.args]
+    return min(MAX_TERMS + 1, sum(counts) if node.is_Add else math.prod(counts))
