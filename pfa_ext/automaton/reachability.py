@@ -23,12 +23,18 @@ def entrances(table: Table) -> Steps:
     return steps
 
 
-def exits(table: Table) -> Steps:
-    """Map each live state to the first step of a shortest suffix of positive weight."""
+def incoming_arcs(table: Table) -> list[list[tuple[int, int]]]:
+    """Return the (symbol, source) of the arcs into each state."""
     incoming: list[list[tuple[int, int]]] = [[] for _ in table.rows]
     for source, row in enumerate(table.rows):
         for symbol, (target, _) in row.items():
             incoming[target].append((symbol, source))
+    return incoming
+
+
+def exits(table: Table) -> Steps:
+    """Map each live state to the first step of a shortest suffix of positive weight."""
+    incoming = incoming_arcs(table)
     steps: Steps = {state: None for state, weight in enumerate(table.finals) if weight}
     queue = list(steps)
     for state in queue:
@@ -64,3 +70,11 @@ def trim(table: Table) -> Table:
 def reachable(table: Table) -> Table:
     """Keep the states that some prefix of positive weight leads to."""
     return table.restricted(sorted(entrances(table)))
+
+
+def renumbered(table: Table) -> Table:
+    """Name the reachable states 0, 1, ... in the shortlex order of their access words."""
+    new = {state: position for position, state in enumerate(entrances(table))}
+    rows = [{a: (new[to], w) for a, (to, w) in table.rows[state].items()} for state in new]
+    finals = [table.finals[state] for state in new]
+    return Table(table.alphabet, rows, finals, 0, range(len(new)), table.kind)

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from automata.fa.dfa import DFA
 
-from pfa_ext.automaton import mass, sources
+from pfa_ext.automaton import mass, minimization, pairs, sources
 from pfa_ext.automaton.construction import FinalWeights, TransitionWeights
+from pfa_ext.automaton.patterns import Pattern
 from pfa_ext.automaton.reachability import reachable
 from pfa_ext.automaton.weighted import WeightedDFA
 from pfa_ext.core.alphabet import END, Symbol, Word
@@ -135,6 +136,29 @@ class SDFA(WeightedDFA):
             )
         choices = {table.alphabet.symbols[a]: w for a, (_, w) in table.rows[state].items()}
         return {**choices, END: table.finals[state]} if table.finals[state] else choices
+
+    def probability_of(self, pattern: Pattern) -> Weight:
+        """Return the probability that a whole word matches a pattern.
+
+        A pattern is a `DFA`, an `NFA`, a regex, or a list of symbols with `...` for any run.
+
+        >>> arcs = [(0, "a", 0, "1/3"), (0, "b", 0, "1/3")]
+        >>> g = SDFA.from_arcs(arcs, final_weights={0: "1/3"}, initial_state=0)
+        >>> g.probability_of(["a", ..., "b"]), g.condition("a.*b").probability("ab")
+        (Fraction(1, 9), Fraction(1, 3))
+        """
+        return mass.total_mass(pairs.matching(self.table, pattern))
+
+    def condition(self, pattern: Pattern) -> Self:
+        """Return the distribution of the words that match a pattern."""
+        return self.from_table(pairs.condition(self.table, pattern))
+
+    def minimize(self, *, tolerance: float = minimization.ROUNDING) -> Self:
+        """Return the automaton of fewest states for this distribution, with states 0, 1, ...
+
+        Floats within a relative `tolerance` count as equal; other weights are compared exactly.
+        """
+        return self.from_table(minimization.minimize(self.table, tolerance))
 
     def sample(self, n: int, *, seed: Seed = None) -> Sample:
         """Draw `n` independent words."""

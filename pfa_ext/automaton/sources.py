@@ -37,19 +37,29 @@ def uniform_table(dfa: DFA) -> Table:
     return rescale_rows(table)
 
 
+def distinct_totals(
+    sample: Sample, weights: Sequence[Weight | int] | None
+) -> tuple[Sample, list[Weight | int]]:
+    """Return a sample's different words, and the sum of the counts or entry weights of each."""
+    words, _, inverse = sample.distinct()
+    totals: list[Weight | int] = [0] * len(words.counts)
+    given = sample.counts.tolist() if weights is None else weights
+    entries = list(zip(inverse.tolist(), given, strict=True))
+    if kind_of(given) is Kind.FLOAT:
+        entries.sort()  # a float sum depends on its order
+    for position, weight in entries:
+        totals[position] += weight
+    if not any(totals):
+        raise WordError("the sample is empty, so it has no distribution; give at least one word")
+    return words, totals
+
+
 def tree_table(sample: Sample, weights: Sequence[Weight | int] | None = None) -> Table:
     """Return the prefix tree of a sample's entries, in proportion to their counts or weights.
 
     States are numbered in the lexicographic order of their prefixes.
     """
-    words, _, inverse = sample.distinct()
-    totals: list[Weight | int] = [0] * len(words.counts)
-    given = sample.counts.tolist() if weights is None else weights
-    for position, weight in zip(inverse.tolist(), given, strict=True):
-        totals[position] += weight
-    if not any(totals):
-        raise WordError("the sample is empty, so it has no distribution; give at least one word")
-
+    words, totals = distinct_totals(sample, weights)
     children: list[dict[int, int]] = [{}]
     stops: list[Weight | int] = [0]
     codes = words.codes.tolist()

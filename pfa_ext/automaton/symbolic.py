@@ -14,7 +14,7 @@ from pfa_ext.core.weights import Kind, WeightLike, as_weight
 def substitute(table: Table, values: Mapping[Any, WeightLike]) -> Table:
     """Replace unknowns, matched by name, and check the weights that result."""
     table = table.converted(Kind.SYMBOLIC)
-    weights: list[Any] = [*table.finals, *(weight for *_, weight in table.arcs())]
+    weights: list[Any] = list(table.weights())
     unknowns = {str(symbol): symbol for weight in weights for symbol in weight.free_symbols}
     replacements = {}
     for key, value in values.items():

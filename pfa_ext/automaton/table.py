@@ -37,6 +37,11 @@ class Table:
             for symbol, (target, weight) in row.items():
                 yield source, symbol, target, weight
 
+    def weights(self) -> Iterator[Weight]:
+        """Yield the final weights, then the weights of the arcs."""
+        yield from self.finals
+        yield from (weight for row in self.rows for _, weight in row.values())
+
     def follow(self, codes: Iterable[int]) -> tuple[int | None, list[Weight]]:
         """Return the state after a coded word (`None` off the arcs) and the weights on the way."""
         state = self.initial
@@ -107,8 +112,7 @@ class Table:
     def has_unknowns(self) -> bool:
         """Whether some weight holds a free symbol."""
         return self.kind is Kind.SYMBOLIC and any(
-            getattr(weight, "free_symbols", None)
-            for weight in (*self.finals, *(weight for *_, weight in self.arcs()))
+            getattr(weight, "free_symbols", None) for weight in self.weights()
         )
 
     def require_numbers(self, operation: str) -> None:
