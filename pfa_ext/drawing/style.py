@@ -1,0 +1,99 @@
+"""The look of every picture, written as Graphviz attributes on a networkx graph.
+
+Both renderers read these attributes. The hues are from Okabe and Ito's palette for colour
+blindness, and none carries a meaning that a label or a dash does not also give.
+"""
+
+from __future__ import annotations
+
+import math
+import textwrap
+from typing import Any, TypeAlias
+
+import networkx as nx
+
+Picture: TypeAlias = "nx.MultiDiGraph[str]"
+Attributes: TypeAlias = dict[str, Any]
+
+INK, SLATE, GREY, PAPER = "#1f2933", "#3e5266", "#66727f", "#ffffff"
+BLUE, VERMILION, GREEN, ORANGE, PURPLE = "#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7"
+SERIES = (BLUE, VERMILION, GREEN, PURPLE, ORANGE)
+
+FONT_SIZE = 14.0
+FONT = "Helvetica,Arial,sans-serif"
+_CAPTION_COLUMNS = 72
+_SHORT_NAME = 4  # characters that fit in a circle
+
+
+def new_picture(**graph: Any) -> Picture:
+    """Return an empty picture. Its `graph`, `node` and `edge` attributes are the defaults.
+
+    Labels are plain text. Lines are centred, or flush left where the last one ends in a newline.
+    """
+    text = {"fontname": FONT, "fontsize": FONT_SIZE, "fontcolor": INK}
+    return nx.MultiDiGraph(
+        graph={
+            **text,
+            **{"fontsize": FONT_SIZE - 1, "fontcolor": GREY, "labeljust": "l", "bgcolor": PAPER},
+            **{"pad": 0.2, "nodesep": 0.3, "ranksep": 0.25, **graph},
+        },
+        node={**text, **outline(SLATE), "shape": "circle", "style": "filled", "margin": 0.03},
+        edge={**text, "color": SLATE, "penwidth": 1.2, "arrowsize": 0.75},
+    )
+
+
+def tint(colour: str, strength: float) -> str:
+    """Mix a colour with white.
+
+    >>> tint("#000000", 0.2)
+    '#cccccc'
+    """
+    channels = bytes.fromhex(colour[1:])
+    return "#" + bytes(round(255 - strength * (255 - value)) for value in channels).hex()
+
+
+def stroke(share: float, colour: str = SLATE) -> Attributes:
+    """Style an edge by its share of the busiest edge's traffic: wider and darker for more."""
+    level = math.sqrt(min(share, 1.0))
+    return {"penwidth": round(0.8 + 3.4 * level, 2), "color": tint(colour, 0.45 + 0.55 * level)}
+
+
+def outline(colour: str, *, strong: bool = False) -> Attributes:
+    """Style a node in one hue."""
+    fill = tint(colour, 0.18 if strong else 0.07)
+    return {"color": colour, "fillcolor": fill, "penwidth": 1.8 if strong else 1.2}
+
+
+def state_node(name: str, stop: str = "", *, is_cut: bool = False) -> Attributes:
+    """Style a state: doubled where words stop, dashed where much of what follows is left out."""
+    is_round = len(name) <= _SHORT_NAME and len(stop) <= _SHORT_NAME + 1
+    style = ["filled", *["rounded"] * (not is_round), *["dashed"] * is_cut]
+    node: Attributes = {"label": f"{name}\n{stop}" if stop else name, "style": ",".join(style)}
+    if not is_round:
+        node |= box(node["label"]) | {"style": node["style"]}
+    return node | {"peripheries": 2} if stop else node
+
+
+def box(label: str) -> Attributes:
+    """Style a node that holds longer text."""
+    return {"label": label, "shape": "box", "style": "filled,rounded", "margin": "0.11,0.06"}
+
+
+def edge_label(rows: list[tuple[str, str]]) -> str:
+    """Stack (symbol, weight) rows, with a space on each side to keep them off the lines."""
+    gap = "\n" if len(rows) == 1 and len(rows[0][0]) > _SHORT_NAME else ": "
+    lines = "\n".join(gap.join(row) for row in rows).split("\n")
+    return "\n".join(f"  {line}  " for line in lines)
+
+
+def add_start(picture: Picture, node: str) -> None:
+    """Point an arrow at the node where everything begins."""
+    picture.add_node("start", label="", shape="point", width=0.1, fillcolor=SLATE)
+    picture.add_edge("start", node, weight=10)
+
+
+def set_caption(picture: Picture, sentences: list[str]) -> None:
+    """Say under the picture how to read it, and what it leaves out."""
+    lines = [line for text in sentences for line in textwrap.wrap(text, _CAPTION_COLUMNS)]
+    if lines:
+        picture.graph["graph"]["label"] = "".join(f"{line}\n" for line in ["", *lines])
