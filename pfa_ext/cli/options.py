@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from pfa_ext.core.printable import plain
-from pfa_ext.core.progress import note
+from pfa_ext.cli.output import remark
 
 if TYPE_CHECKING:
     from pfa_ext.core.sample import Sample
@@ -38,6 +37,9 @@ DayFirst = Annotated[
     bool | None,
     typer.Option("--day-first/--month-first", help="How to read a date such as 01/02/2024."),
 ]
+Label = Annotated[
+    str | None, typer.Option("--label", help="The words of an Abbadingo file: a label, or all.")
+]
 Lenient = Annotated[
     bool,
     typer.Option(
@@ -52,4 +54,4 @@ def read_data(path: Path, *, time: str | None = None, **options: Any) -> Sample:
     from pfa_ext.formats import read_sample
 
     order = False if time == "none" else time
-    return read_sample(path, time=order, on_note=lambda text: note(plain(text)), **options)
+    return read_sample(path, time=order, on_note=remark, **options)

@@ -5,12 +5,26 @@ from __future__ import annotations
 import csv
 import sys
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
+from pfa_ext.core.errors import ArgumentError
 from pfa_ext.core.printable import plain
+from pfa_ext.core.progress import note
 
-__all__ = ["plain", "print_table", "write_csv"]
+__all__ = ["plain", "print_table", "remark", "require_other_file", "write_csv"]
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def remark(text: str) -> None:
+    """Write a note that may quote a user's text."""
+    note(plain(text))
+
+
+def require_other_file(output: Path | None, *inputs: Path) -> None:
+    """Refuse to write over a file that the command reads."""
+    if output and output.is_file() and any(p.exists() and output.samefile(p) for p in inputs):
+        raise ArgumentError(f"{output} is read by this command; write to another file")
 
 
 def write_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

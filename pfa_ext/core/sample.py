@@ -84,12 +84,18 @@ class Sample:
 
     @classmethod
     def from_events(
-        cls, frame: pd.DataFrame, *, case: str, activity: str, time: str | None = None
+        cls,
+        frame: pd.DataFrame,
+        *,
+        case: str,
+        activity: str,
+        time: str | None = None,
+        day_first: bool | None = None,
     ) -> Sample:
         """Build one word a case from a table of events, in time order where `time` is given."""
         from pfa_ext.core.events import traces
 
-        symbols, codes, offsets, ids = traces(frame, case=case, activity=activity, time=time)
+        symbols, codes, offsets, ids = traces(frame, case, activity, time, day_first)
         return cls.from_codes(symbols, codes, offsets, ids=ids)
 
     def _fill(
