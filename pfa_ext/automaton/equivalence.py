@@ -16,7 +16,7 @@ from pfa_ext.automaton.reachability import exits, trim, witness
 from pfa_ext.automaton.table import Table, aligned
 from pfa_ext.core.alphabet import Word
 from pfa_ext.core.linear import is_infinite
-from pfa_ext.core.weights import Kind, Weight, product, same_weight, simplified
+from pfa_ext.core.weights import Kind, Weight, same_weight, simplified
 
 
 class _Claim(NamedTuple):
@@ -111,8 +111,7 @@ def _refuted(both: Table, claims: list[_Claim], last: int, tolerance: float) -> 
     suffix = witness(exits(both), claims[last].left)
 
     def weight_from(start: int) -> Weight:
-        state, weights = replace(both, initial=start).follow(suffix)
-        return 0 if state is None else product([*weights, both.finals[state]], both.kind)
+        return replace(both, initial=start).weight(suffix)
 
     for index in range(last, -1, -1):
         left, right, ratio, _, _ = claims[index]

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice, pairwise
+from typing import TypeAlias
 
 from automata.fa.dfa import DFA
 
@@ -14,9 +15,12 @@ from pfa_ext.automaton.mass import rescale_rows
 from pfa_ext.automaton.reachability import reachable
 from pfa_ext.automaton.sdfa import SDFA
 from pfa_ext.automaton.sources import distinct_totals, indicator_table, tree_table
+from pfa_ext.automaton.table import Table
 from pfa_ext.core.errors import ArgumentError, WeightError, WordError
 from pfa_ext.core.sample import Sample, SampleLike, as_sample
 from pfa_ext.core.weights import Weight, WeightLike, as_weight, kind_of
+
+Distribution: TypeAlias = SDFA | SampleLike
 
 
 def prefix_tree(sample: SampleLike, *, weights: Iterable[WeightLike] | None = None) -> SDFA:
@@ -68,6 +72,19 @@ def estimate(dfa: DFA, sample: SampleLike, *, weights: Iterable[WeightLike] | No
     ]
     counts = replace(table, rows=rows, finals=list(map(kind.convert, stops)), kind=kind)
     return SDFA.from_table(rescale_rows(reachable(counts)))
+
+
+def distribution_table(source: Distribution) -> Table:
+    """Return the reachable table of an automaton, a learned model's automaton, or a sample."""
+    source = getattr(source, "automaton", source)
+    if isinstance(source, SDFA):
+        return reachable(source.table)
+    if isinstance(source, DFA):
+        raise ArgumentError(
+            f"a {type(source).__name__} is not a distribution; "
+            "call normalize() on a weighted automaton, or SDFA.from_dfa on a plain one"
+        )
+    return tree_table(as_sample(source))
 
 
 def _entry_weights(sample: Sample, weights: Iterable[WeightLike] | None) -> list[Weight] | None:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from automata.fa.dfa import DFA
 
-from pfa_ext.automaton import mass, minimization, pairs, sources
+from pfa_ext.automaton import expectations, likeliest, mass, minimization, pairs, sources
 from pfa_ext.automaton.construction import FinalWeights, TransitionWeights
 from pfa_ext.automaton.patterns import Pattern
 from pfa_ext.automaton.reachability import reachable
@@ -159,6 +159,32 @@ class SDFA(WeightedDFA):
         Floats within a relative `tolerance` count as equal; other weights are compared exactly.
         """
         return self.from_table(minimization.minimize(self.table, tolerance))
+
+    def most_probable(self, k: int = 1) -> list[tuple[Word, Weight]]:
+        """Return the `k` likeliest words with their probabilities; shorter words win ties.
+
+        >>> SDFA.from_distribution({"x": "1/4", "yy": "1/2", "": "1/4"}).most_probable(2)
+        [('yy', Fraction(1, 2)), ('', Fraction(1, 4))]
+        """
+        words = likeliest.likeliest_words(self.table, require_count("k", k))
+        return [(self.table.alphabet.decode(codes), self.table.weight(codes)) for codes in words]
+
+    def entropy(self, *, exact: bool = False) -> Any:
+        """Return the entropy in nats: a float, or with `exact` or unknowns a sympy closed form.
+
+        >>> g = SDFA.from_arcs([(0, "a", 0, "1/2")], final_weights={0: "1/2"}, initial_state=0)
+        >>> g.entropy(), g.entropy(exact=True)
+        (1.386294..., 2*log(2))
+        """
+        return expectations.entropy(self.table, exact=exact)
+
+    def expected_length(self) -> Weight:
+        """Return the mean number of symbols in a word."""
+        return expectations.expected_length(self.table)
+
+    def expected_counts(self, by: expectations.Grouping = "transition") -> dict[Any, Weight]:
+        """Return one word's mean uses of each (state, symbol), or else by "symbol" or "state"."""
+        return expectations.expected_counts(self.table, by)
 
     def sample(self, n: int, *, seed: Seed = None) -> Sample:
         """Draw `n` independent words."""

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from pfa_ext.core.alphabet import Alphabet
 from pfa_ext.core.errors import ModelError
-from pfa_ext.core.weights import Kind, Weight
+from pfa_ext.core.weights import Kind, Weight, product, simplified
 
 State: TypeAlias = Hashable
 Row: TypeAlias = dict[int, tuple[int, Weight]]
@@ -53,6 +53,13 @@ class Table:
             state = arc[0]
             weights.append(arc[1])
         return state, weights
+
+    def weight(self, codes: Iterable[int]) -> Weight:
+        """Return the weight of a coded word."""
+        state, weights = self.follow(codes)
+        if state is None:
+            return self.kind.zero
+        return simplified(product([*weights, self.finals[state]], self.kind))
 
     def reweighted(
         self,

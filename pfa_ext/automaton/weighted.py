@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 from automata.fa.dfa import DFA
 from frozendict import frozendict
 
-from pfa_ext.automaton import equivalence, mass, reachability
+from pfa_ext.automaton import encoding, equivalence, mass, matrices, reachability
 from pfa_ext.automaton.construction import (
     Arc,
     FinalWeights,
@@ -22,7 +22,7 @@ from pfa_ext.automaton.host import SupportDFA
 from pfa_ext.automaton.table import State, Table
 from pfa_ext.core.alphabet import Symbol, Word, canonical_order
 from pfa_ext.core.errors import ArgumentError
-from pfa_ext.core.weights import Kind, Weight, WeightLike, product, simplified, weight_text
+from pfa_ext.core.weights import Kind, Weight, WeightLike, weight_text
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -98,6 +98,11 @@ class WeightedDFA(SupportDFA):
 
         return cls._from_unchecked(table_from_graph(graph))
 
+    @classmethod
+    def from_bits(cls, bits: str, input_symbols: Iterable[Symbol]) -> Self:
+        """Decode what `to_bits` gives. The states are 0, 1, ..."""
+        return cls._from_unchecked(encoding.decode(bits, input_symbols))
+
     @cached_property
     def transition_weights(self) -> Mapping[Any, Mapping[Any, Weight]]:
         """The positive weights of the transitions, as state to symbol to weight."""
@@ -122,10 +127,7 @@ class WeightedDFA(SupportDFA):
 
     def weight(self, word: Word) -> Weight:
         """Return the weight of a word."""
-        state, weights = self.table.follow(self.table.alphabet.encode(word))
-        if state is None:
-            return self.table.kind.zero
-        return simplified(product([*weights, self.table.finals[state]], self.table.kind))
+        return self.table.weight(self.table.alphabet.encode(word))
 
     def total_mass(self) -> Weight:
         """Return the sum of the weights of all words, which may be `math.inf`."""
@@ -162,6 +164,24 @@ class WeightedDFA(SupportDFA):
         from pfa_ext.automaton.symbolic import substitute
 
         return self._from_unchecked(substitute(self.table, values))
+
+    def to_matrices(self) -> matrices.Matrices:
+        """Return the initial vector, a matrix for each symbol, and the final vector.
+
+        >>> w = WeightedDFA.from_arcs([(0, "a", 0, "1/2")], final_weights={0: 3}, initial_state=0)
+        >>> initial, matrix, final = w.to_matrices()
+        >>> initial @ matrix["a"] @ matrix["a"] @ final
+        Fraction(3, 4)
+        """
+        return matrices.to_matrices(self.table)
+
+    def to_bits(self) -> str:
+        """Return a prefix-free code of the reachable states and their weights, without names."""
+        return encoding.encode(self.table)
+
+    def encoding_size(self) -> int:
+        """Return the size ‖A‖ in bits: the length of `to_bits()`."""
+        return encoding.encoding_size(self.table)
 
     def to_networkx(self) -> nx.MultiDiGraph[Any]:
         """Return the graph of states and transitions, with the weights as attributes."""
