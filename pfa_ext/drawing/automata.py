@@ -86,11 +86,12 @@ class _Sheet:
         for state, node in self.ids.items():
             picture.add_node(node, **self._state(state))
         bundles: dict[tuple[Any, ...], list[Step]] = {}
-        for step in self.shown.values():
-            key = step.source, step.target, step.data.get("sign"), self._colour(step.choice)
-            bundles.setdefault(key, []).append(step)
+        for step in sorted(self.shown.values(), key=lambda step: -step.traffic):
+            # A second loop at one state would run through the label of the first.
+            colour = None if step.source == step.target else self._colour(step.choice)
+            bundles.setdefault((step.source, step.target, colour), []).append(step)
         busiest = max((_traffic(steps) for steps in bundles.values()), default=0.0)
-        for (source, target, *_), steps in bundles.items():
+        for (source, target, _), steps in bundles.items():
             picture.add_edge(self.ids[source], self.ids[target], **self._edge(steps, busiest))
         self._add_dead_end(picture)
         style.set_caption(picture, [*self._key(), *self._route_notes(), *self._left_out()])
@@ -118,12 +119,13 @@ class _Sheet:
         stop = steps_from(self.graph, state).get(END)
         text = "" if stop is None else stop.label
         if stop is not None and self.sequences is not None:
-            text = f"end {percent(stop.weight or 0)}"
-        node = style.state_node(name_text(state), text, is_cut=self._is_cut(state))
+            text = percent(stop.weight or 0)
         if colour := self._colour((state, END)):
-            node["label"] += f"\n{self._positions((state, END))}"
-            node |= style.outline(colour, strong=True)
-        return node
+            text = f"{text or 0} {self._positions((state, END))}"
+        node = style.state_node(name_text(state), text, is_cut=self._is_cut(state))
+        if stop is None:
+            node.pop("peripheries", None)
+        return node | style.outline(colour, strong=True) if colour else node
 
     def _edge(self, steps: list[Step], busiest: float) -> Attributes:
         """Join the transitions between two states in one line, with a row of text for each."""
@@ -132,9 +134,10 @@ class _Sheet:
         if "sign" in steps[0].data:
             edge |= _SIGNS[steps[0].data["sign"]]
         if self.walked:  # the hues now belong to the word
-            colour = self._colour(steps[0].choice)
+            colours = [self._colour(step.choice) for step in steps]
+            colour = next((hue for hue in (style.VERMILION, style.BLUE) if hue in colours), None)
             faded = {"color": style.tint(style.GREY, 0.5), "fontcolor": style.GREY}
-            edge |= {"color": colour, "fontcolor": colour, "penwidth": 3.2} if colour else faded
+            edge |= {"color": colour, "fontcolor": colour, "penwidth": 2.8} if colour else faded
         rows = [(name_text(step.symbol), self._figures(step)) for step in steps]
         return edge | {"label": style.edge_label(rows), "weight": 1 + round(9 * share)}
 
@@ -174,7 +177,7 @@ class _Sheet:
             if step := route.steps.get(route.surprise):
                 notes.append(f"(!) The most surprising is {what}, at {step.label}.")
             else:
-                notes.append(f"(!) Step {what}, has no weight here.")
+                notes.append(f"(!) The model gives no chance to {what}.")
         if hidden := len(route.positions) - len(self.walked):
             notes.append(f"Not marked: {counted(hidden, 'later step')} of the word.")
         return notes

@@ -158,20 +158,23 @@ def _picture(start: Pair, shown: list[_Move], gaps: _Gaps) -> Picture:
         picture.add_node(node, **_node(pair, stops.get(pair)))
     bundles: dict[tuple[Pair, Pair, str], list[_Move]] = {}
     for move in arcs:
-        bundles.setdefault((move.source, move.target, move.colour), []).append(move)
+        # A second loop at one state would run through the label of the first.
+        side = "" if move.source == move.target else move.colour
+        bundles.setdefault((move.source, move.target, side), []).append(move)
     widths = {key: sum(gaps[move[:2]] for move in moves) for key, moves in bundles.items()}
     widest = max(widths.values(), default=0.0) or 1.0
-    for (source, target, colour), moves in bundles.items():
+    for (source, target, side), moves in bundles.items():
+        colour = moves[0].colour if len({move.colour for move in moves}) == 1 else style.INK
         names = [name_text(move.symbol) for move in moves]
         label = style.edge_label([(n, m.label) for n, m in zip(names, moves, strict=True)])
-        look = style.stroke(widths[source, target, colour] / widest, colour)
+        look = style.stroke(widths[source, target, side] / widest, colour)
         picture.add_edge(ids[source], ids[target], label=label, fontcolor=colour, **look)
     return picture
 
 
 def _node(pair: Pair, stop: _Move | None) -> Attributes:
     name = " | ".join("–" if state is None else name_text(state) for state in pair)
-    node = style.state_node(name, f"end {stop.label}" if stop else "")
+    node = style.state_node(name, stop.label if stop else "")
     return node | style.outline(stop.colour, strong=True) if stop and stop.rise else node
 
 

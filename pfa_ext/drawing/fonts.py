@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
+import sys
 
 from pfa_ext.drawing.dot import quoted
 from pfa_ext.drawing.style import FONT
@@ -13,8 +14,10 @@ def can_write(text: str) -> bool:
     """Tell whether the fonts have every character: glyphs are filled, and only a box is stroked."""
     from pygraphviz import AGraph
 
+    if sys.platform == "darwin":  # there Graphviz has no cairo, and writes with the system's fonts
+        return True
     node = f"shape=plain, fontname={quoted(FONT)}, label={quoted(text)}"
-    probe = AGraph(string=f"digraph {{ bgcolor=transparent; probe [{node}] }}")
+    probe = AGraph().from_string(f"digraph {{ bgcolor=transparent; probe [{node}] }}")
     return b"stroke-width" not in probe.draw(format="svg:cairo", prog="dot")
 
 

@@ -106,14 +106,21 @@ def tree_picture(graph: nx.DiGraph[Any], coverage: float | None) -> Picture:
     root = next(iter(graph))
     edges = list(itertools.islice(nx.bfs_edges(graph, root), max(int(room) - 1, 0)))
     children = Counter(parent for parent, _ in edges)
-    picture = style.new_picture(rankdir="TB", ordering="out", nodesep=0.12, splines="line")
+    picture = style.new_picture(rankdir="TB", ordering="out", nodesep=0.12, splines="polyline")
     picture.graph["edge"] |= {"arrowhead": "none", "tailport": "s", "headport": "n"}
     for node in (root, *(child for _, child in edges)):
         data = graph.nodes[node]
         label = name_text(data["label"]) + " …" * (children[node] < len(graph.adj[node]))
         look = style.outline(style.BLUE, strong=True) if data["kind"] == "terminal" else {}
         picture.add_node(f"n{node}", **style.box(label), **look, width=0.35, height=0.3)
-    picture.add_edges_from((f"n{parent}", f"n{child}") for parent, child in edges)
+    depths = {root: 0}
+    for parent, child in edges:
+        depths[child] = depths[parent] + 1
+    bottom = max(depths.values())
+    for parent, child in edges:  # the word reads along the bottom line
+        is_leaf = graph.nodes[child]["kind"] == "terminal"
+        drop = {"minlen": bottom - depths[parent], "weight": 4} if is_leaf else {}
+        picture.add_edge(f"n{parent}", f"n{child}", **drop)
     notes = []
     if "log_probability" in graph.graph:
         notes.append(_tree_probability(graph.graph))

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 import textwrap
-import unicodedata
 from collections.abc import Mapping
 from typing import Any
 
 from pfa_ext.core.alphabet import canonical_order
+from pfa_ext.core.printable import plain
 
 _COLUMNS, _LINES = 30, 4
 _SHORT_FRACTION = re.compile(r"\d{1,3}(/\d{1,3})?")
@@ -26,16 +26,11 @@ def name_text(value: object) -> str:
         text = str(value)
     if not text or text != text.strip():
         text = repr(text)
-    text = "".join(map(_visible, text[: _COLUMNS * _LINES * 2]))
+    text = plain(text[: _COLUMNS * _LINES * 2])
     if len(text) <= _COLUMNS:
         return text
     lines = textwrap.wrap(text, _COLUMNS)
     return "\n".join(lines[:_LINES]) + "…" * (len(lines) > _LINES)
-
-
-def _visible(character: str) -> str:
-    is_hidden = unicodedata.category(character) in ("Cc", "Cs", "Cn", "Zl", "Zp")
-    return ascii(character)[1:-1] if is_hidden else character
 
 
 def weight_label(data: Mapping[str, Any], name: str = "weight") -> str:

@@ -60,7 +60,7 @@ def lay_out(picture: Picture, program: str | None = None) -> AGraph:
 def _placed(picture: Picture, program: str, **settings: object) -> AGraph:
     from pygraphviz import AGraph
 
-    layout = AGraph(string=dot_text(picture))
+    layout = AGraph().from_string(dot_text(picture, padded=True))
     layout.graph_attr.update(settings)
     if not has_fonts():
         for defaults in (layout.graph_attr, layout.node_attr, layout.edge_attr):

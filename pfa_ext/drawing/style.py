@@ -38,7 +38,7 @@ def new_picture(**graph: Any) -> Picture:
             **{"pad": 0.2, "nodesep": 0.3, "ranksep": 0.25, **graph},
         },
         node={**text, **outline(SLATE), "shape": "circle", "style": "filled", "margin": 0.03},
-        edge={**text, "color": SLATE, "penwidth": 1.2, "arrowsize": 0.75},
+        edge={**text, "color": SLATE, "penwidth": 1.2, "arrowsize": 0.65},
     )
 
 
@@ -55,7 +55,7 @@ def tint(colour: str, strength: float) -> str:
 def stroke(share: float, colour: str = SLATE) -> Attributes:
     """Style an edge by its share of the busiest edge's traffic: wider and darker for more."""
     level = math.sqrt(min(share, 1.0))
-    return {"penwidth": round(0.8 + 3.4 * level, 2), "color": tint(colour, 0.45 + 0.55 * level)}
+    return {"penwidth": round(0.8 + 2.8 * level, 2), "color": tint(colour, 0.45 + 0.55 * level)}
 
 
 def outline(colour: str, *, strong: bool = False) -> Attributes:
@@ -66,24 +66,21 @@ def outline(colour: str, *, strong: bool = False) -> Attributes:
 
 def state_node(name: str, stop: str = "", *, is_cut: bool = False) -> Attributes:
     """Style a state: doubled where words stop, dashed where much of what follows is left out."""
-    is_round = len(name) <= _SHORT_NAME and len(stop) <= _SHORT_NAME + 1
-    style = ["filled", *["rounded"] * (not is_round), *["dashed"] * is_cut]
-    node: Attributes = {"label": f"{name}\n{stop}" if stop else name, "style": ",".join(style)}
-    if not is_round:
-        node |= box(node["label"]) | {"style": node["style"]}
+    label = f"{name}\nend {stop}" if stop else name
+    node = {"label": label, "style": "filled"} if len(label) <= _SHORT_NAME else box(label)
+    node["style"] += ",dashed" * is_cut
     return node | {"peripheries": 2} if stop else node
 
 
 def box(label: str) -> Attributes:
     """Style a node that holds longer text."""
-    return {"label": label, "shape": "box", "style": "filled,rounded", "margin": "0.11,0.06"}
+    return {"label": label, "shape": "box", "style": "filled,rounded", "margin": "0.11,0.05"}
 
 
 def edge_label(rows: list[tuple[str, str]]) -> str:
-    """Stack (symbol, weight) rows, with a space on each side to keep them off the lines."""
+    """Stack (symbol, weight) rows. A long symbol on its own goes above its weight."""
     gap = "\n" if len(rows) == 1 and len(rows[0][0]) > _SHORT_NAME else ": "
-    lines = "\n".join(gap.join(row) for row in rows).split("\n")
-    return "\n".join(f"  {line}  " for line in lines)
+    return "\n".join(gap.join(row) for row in rows)
 
 
 def add_start(picture: Picture, node: str) -> None:
