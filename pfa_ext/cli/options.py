@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -40,6 +40,9 @@ DayFirst = Annotated[
 Label = Annotated[
     str | None, typer.Option("--label", help="The words of an Abbadingo file: a label, or all.")
 ]
+BlankLines = Annotated[
+    str | None, typer.Option("--blank-lines", help="What to make of blank lines: words or skip.")
+]
 Lenient = Annotated[
     bool,
     typer.Option(
@@ -53,5 +56,5 @@ def read_data(path: Path, *, time: str | None = None, **options: Any) -> Sample:
     """Call `read_sample`, and say on standard error what was used and what was left out."""
     from pfa_ext.formats import read_sample
 
-    order = False if time == "none" else time
+    order: str | Literal[False] | None = False if time == "none" else time
     return read_sample(path, time=order, on_note=remark, **options)

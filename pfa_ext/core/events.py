@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -60,7 +61,7 @@ def traces(
         return frame[name]
 
     cases, activities = Labels.of(column(case)), Labels.of(column(activity))
-    times = None if time is None or time is False else _comparable(column(time))
+    times = None if time is None else _comparable(column(time))
     return grouped(cases, activities, times, place, day_first)
 
 
@@ -73,7 +74,7 @@ def _comparable(times: pd.Series[Any]) -> NDArray[Any]:
     return as_stamps(map(str, times.tolist()))
 
 
-def as_stamps(texts: Any) -> Stamps:
+def as_stamps(texts: Iterable[str]) -> Stamps:
     """Return written times as the array that `grouped` takes."""
     return np.array([text.encode(errors="replace") for text in texts], f"S{STAMP_WIDTH}")
 
@@ -101,7 +102,7 @@ def _by_case(cases: Ints, rows: Ints) -> Ints:
     """Sort rows by case, stably: sorting packed integers is several times faster than argsort."""
     packed = cases[rows] << 32 | np.arange(len(rows))
     packed.sort()
-    return rows[packed & (2**32 - 1)]
+    return rows.take(packed & (2**32 - 1))
 
 
 def _in_time(cases: Ints, keys: NDArray[Any], file_order: Ints) -> Ints:

@@ -95,7 +95,7 @@ class Sample:
         """Build one word a case from a table of events, in time order where `time` is given."""
         from pfa_ext.core.events import traces
 
-        symbols, codes, offsets, ids = traces(frame, case, activity, time, day_first)
+        symbols, codes, offsets, ids = traces(frame, case, activity, time or None, day_first)
         return cls.from_codes(symbols, codes, offsets, ids=ids)
 
     def _fill(

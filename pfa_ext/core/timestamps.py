@@ -47,6 +47,7 @@ _LAYOUTS = (
     rf"(?=00?:){_CLOCK}{_HALF}{_ZONE}",
 )
 _NUMBER = re.compile(rb"\s*[-+]?\d+([.,]\d*)?([eE][-+]?\d+)?\s*")
+_THOUSANDS = re.compile(rb"\s*[1-9]\d{0,2},\d{3}\s*")
 _MEND = "write times like 2024-01-31 14:05:00, or keep file order with time=False (--time none)"
 
 
@@ -100,7 +101,7 @@ def shown(stamps: Stamps, row: int) -> str:
 
 def _unreadable(stamps: Stamps, row: int, place: Place) -> FormatError:
     return FormatError(
-        f"{place(row)}: {shown(stamps, row)} is not a time, or not in the way of the others; {_MEND}"
+        f"{place(row)}: {shown(stamps, row)} is not a time that fits the others; {_MEND}"
     )
 
 
@@ -110,6 +111,12 @@ def _numbers(stamps: Stamps, place: Place) -> NDArray[Any]:
         return stamps.astype(np.int64)
     except (ValueError, OverflowError):
         pass
+    commas = np.flatnonzero(np.strings.find(stamps, b",") >= 0)
+    if len(commas) and all(_THOUSANDS.fullmatch(stamps[row]) for row in commas):
+        raise FormatError(
+            f"{place(int(commas[0]))}: {shown(stamps, int(commas[0]))} may have a decimal comma "
+            "or count thousands; write numbers like 1200 or 1.2"
+        )
     characters = np.frombuffer(stamps.tobytes().replace(b",", b"."), stamps.dtype)
     try:
         values = characters.astype(float)

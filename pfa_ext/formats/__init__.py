@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from pfa_ext.formats.models import FormatWarning, load, save
+from pfa_ext.formats.models import load, save
+from pfa_ext.formats.notes import FormatWarning
 from pfa_ext.formats.samples import read_sample
 
 __all__ = ["FormatWarning", "load", "read_sample", "read_trees", "save"]

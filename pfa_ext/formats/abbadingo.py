@@ -55,7 +55,8 @@ def _read(text: str, reading: Reading, prefix: int) -> Sample:
     header = _HEADER.match(text)
     if header is None:
         raise reading.error(1, "the header must be two numbers: of words and of symbols")
-    if max(map(float, header.groups())) > MAX_CLAIM:
+    size, symbols = map(float, header.groups())
+    if max(size, symbols) > MAX_CLAIM:
         raise LimitError(
             f"{reading.place(1)}: the header claims more than the limit of {MAX_CLAIM:,} words "
             "or symbols; correct it"
@@ -71,7 +72,7 @@ def _read(text: str, reading: Reading, prefix: int) -> Sample:
     words = Sample.from_codes(
         names, fields.codes[is_symbol], offsets_of(fields.lengths - prefix), ids=lines
     )
-    _check_header(*(int(float(claim)) for claim in header.groups()), words, reading)
+    _check_header(int(size), int(symbols), words, reading)
     if prefix == 1:
         return words
     wanted = _wanted([names[code] for code in fields.codes[starts].tolist()], reading)
@@ -120,12 +121,13 @@ def _wanted(labels: list[str], reading: Reading) -> list[bool]:
         return [True] * len(labels)
     if label is None and counts.keys() <= {"1", "0", "-1"}:
         label = "1"
-    if label not in counts:
+    if label is None or label not in counts:
         raise reading.error(
             2,
             f"the words have the labels {sorted(counts)[:10]}; choose one, such as "
             f"{option('label', min(counts, default='1'))}, or {option('label', 'all')}",
         )
     others = counted(len(labels) - counts[label], "word")
-    reading.note(f"left out {others} not labelled {label}; {option('label', 'all')} keeps them")
+    tell = reading.note if reading.label else reading.warn
+    tell(f"left out {others} not labelled {label}; {option('label', 'all')} keeps them")
     return [each == label for each in labels]

@@ -10,7 +10,8 @@ from pfa_ext.automaton.table import State, Table
 from pfa_ext.automaton.weighted import WeightedDFA
 from pfa_ext.core.errors import FormatError
 from pfa_ext.core.weights import Kind, Weight, log_weight
-from pfa_ext.formats.exchange import Tell, automaton_of, numbered, read_state, symbol_texts
+from pfa_ext.formats.exchange import automaton_of, numbered, read_state, symbol_texts
+from pfa_ext.formats.notes import Tell
 from pfa_ext.formats.text import split_lines
 
 _EPSILON = "<eps>"

@@ -12,7 +12,6 @@ from pfa_ext.automaton.weighted import WeightedDFA
 from pfa_ext.core.errors import FormatError
 from pfa_ext.core.weights import ROW_TOLERANCE, Weight, brief, weight_text
 from pfa_ext.formats.exchange import (
-    Tell,
     as_float,
     automaton_of,
     exact_distribution,
@@ -22,6 +21,7 @@ from pfa_ext.formats.exchange import (
 )
 from pfa_ext.formats.json_text import parse_json, render_json
 from pfa_ext.formats.native_values import field
+from pfa_ext.formats.notes import Tell
 
 _ROUNDING = 1e-15  # what printing floats in full can leave of a row that has no stop
 
@@ -64,6 +64,6 @@ def _stop(state: State, rest: Fraction, is_rounded: bool) -> Weight:
         return 0.0
     if rest < 0:
         raise FormatError(
-            f"the transitions from state {state} sum to {brief(1 - rest)}; they may sum to at most 1"
+            f"the transitions from state {state} sum to {brief(1 - rest)}, which is more than 1"
         )
     return float(rest) if is_rounded else rest

@@ -54,7 +54,7 @@ def sample_of(log: EventLog, reading: Reading) -> Sample:
 
 def _completed(log: EventLog, reading: Reading) -> Flags:
     """Flag the events that complete an activity or do not say; all, if none completes one."""
-    if log.transitions is not None and reading.lifecycle == "complete":
+    if log.transitions is not None and reading.lifecycle != "all":
         completes = [name.lower() in ("complete", "completed") for name in log.transitions.values]
         if any(completes):
             counts: Flags = np.array([*completes, True])[log.transitions.codes]

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import reprlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from typing import TypeAlias
 
 from pfa_ext.automaton.construction import Arc, build_table
 from pfa_ext.automaton.mass import require_stochastic
@@ -16,9 +15,7 @@ from pfa_ext.automaton.weighted import WeightedDFA
 from pfa_ext.core.alphabet import Symbol
 from pfa_ext.core.errors import FormatError, ModelError
 from pfa_ext.core.weights import Kind, Weight, as_weight, brief
-
-Tell: TypeAlias = Callable[[str], None]
-"""Takes each way in which a file differs from its model."""
+from pfa_ext.formats.notes import Tell
 
 
 def numbered(table: Table, tell: Tell) -> Table:

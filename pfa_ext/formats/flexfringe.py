@@ -10,8 +10,9 @@ from pfa_ext.automaton.table import State
 from pfa_ext.automaton.weighted import WeightedDFA
 from pfa_ext.core.errors import FormatError
 from pfa_ext.core.weights import Weight
-from pfa_ext.formats.exchange import Tell, automaton_of, read_number, read_state
+from pfa_ext.formats.exchange import automaton_of, read_number, read_state
 from pfa_ext.formats.native_values import field
+from pfa_ext.formats.notes import Tell
 
 
 def detect(document: Any) -> bool:

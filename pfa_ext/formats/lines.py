@@ -26,14 +26,30 @@ def read(text: str, reading: Reading) -> Sample:
         lines = list(map(str.strip, lines))
         if reading.symbols is None:
             _require_single_characters(lines, reading)
-    sample = Sample(lines) if reading.symbols == "characters" else token_sample(lines)
-    blank = np.flatnonzero(sample.lengths == 0)
-    if len(blank):
-        reading.note(
-            f"read {counted(len(blank), 'blank line')} as the empty word, "
-            f"first at line {blank[0] + 1}"
-        )
-    return sample
+    numbers = _word_lines(lines, reading)
+    words = lines if numbers is None else [lines[number - 1] for number in numbers]
+    return Sample(words if reading.symbols == "characters" else token_sample(words), ids=numbers)
+
+
+def _word_lines(lines: list[str], reading: Reading) -> list[int] | None:
+    """Return the numbers of the lines that are words, or `None` for all.
+
+    Blank lines that only trail the last word are taken for an editor's; any other is meant.
+    """
+    is_filled = np.fromiter(map(bool, map(str.strip, lines)), bool, len(lines))
+    if is_filled.all():
+        return None
+    first = int(is_filled.argmin())
+    blank = f"{counted(int((~is_filled).sum()), 'blank line')} from line {first + 1} on"
+    if reading.blank_lines == "skip":
+        reading.note(f"left out {blank}")
+    elif reading.blank_lines is None and first and not is_filled[first:].any():
+        reading.warn(f"left out {blank}; {option('blank_lines', 'words')} reads empty words there")
+    else:
+        reading.note(f"read {blank} as empty words; {option('blank_lines', 'skip')} skips them")
+        return None
+    numbers: list[int] = (np.flatnonzero(is_filled) + 1).tolist()
+    return numbers
 
 
 def token_sample(lines: Sequence[str]) -> Sample:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import gzip
-import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -13,10 +12,10 @@ from pfa_ext.automaton.weighted import WeightedDFA
 from pfa_ext.core.errors import ArgumentError, FormatError, PfaError
 from pfa_ext.core.files import PathLike, write_atomically
 from pfa_ext.formats import att, ebi, flexfringe, native, pautomac_model, prism
-from pfa_ext.formats.exchange import Tell
 from pfa_ext.formats.json_text import parse_json
 from pfa_ext.formats.kinds import Model, kind_of_model
-from pfa_ext.formats.text import file_name, read_text
+from pfa_ext.formats.notes import Tell, report
+from pfa_ext.formats.text import file_name, normalized, read_text
 
 _ENDINGS = {
     "json": (".json",),
@@ -33,10 +32,6 @@ _ENDINGS = {
 _OTHER_NAMES = {"native": "json", "openfst": "att", "ebi": "sdfa", "nltk": "pcfg", "johnson": "lt"}
 _GRAMMAR_FORMATS = ("pcfg", "lt")
 _WRITERS = {"sdfa": ebi.render, "pautomac": pautomac_model.render, "prism": prism.render}
-
-
-class FormatWarning(UserWarning):
-    """A file differs from its model, in a way that its format cannot avoid."""
 
 
 def save(
@@ -59,12 +54,11 @@ def save(
     format = _format_of(path, format)
     changes: list[str] = []
     with _naming(f"cannot write {path}"):
-        texts = _render(model, kind, format, changes.append)
-    _report(changes, path, on_note)
-    for target, text in zip((path, _symbol_table(path)), texts, strict=False):
-        data = text.encode(errors="backslashreplace")  # JSON's own escape of a lone surrogate
-        is_packed = str(target).lower().endswith(".gz")
-        write_atomically(target, gzip.compress(data, mtime=0) if is_packed else data)
+        text, *symbols = _render(model, kind, format, changes.append)
+    report(changes, path, on_note)
+    _write(path, text)
+    if symbols and Path(path).is_file():  # a pipe has nothing beside it
+        _write(_symbol_table(path), *symbols)
 
 
 def load(
@@ -84,11 +78,12 @@ def load(
     text = read_text(path)
     format = _format_of(path, format, default="json" if text.lstrip().startswith("{") else None)
     if format in _GRAMMAR_FORMATS:
-        return _grammar_format(format).parse(text, source=str(path), exact=exact, rescale=rescale)
+        parse = _grammar_format(format).parse
+        return parse(normalized(text), source=str(path), exact=exact, rescale=rescale)
     changes: list[str] = []
     with _naming(str(path)):
         model = _parse(text, path, format, exact, changes.append)
-    _report(changes, path, on_note)
+    report(changes, path, on_note)
     return model.to_exact() if exact and not getattr(model, "is_exact", True) else model
 
 
@@ -103,6 +98,12 @@ def _format_of(path: PathLike, format: str | None, default: str | None = None) -
         usual = ", ".join(endings[0] for endings in _ENDINGS.values() if endings)
         raise FormatError(f"the ending of {path} names no model format; use one of {usual}")
     return default
+
+
+def _write(path: PathLike, text: str) -> None:
+    data = text.encode(errors="backslashreplace")  # JSON's own escape of a lone surrogate
+    is_packed = str(path).lower().endswith(".gz")
+    write_atomically(path, gzip.compress(data, mtime=0) if is_packed else data)
 
 
 def _symbol_table(path: PathLike) -> Path:
@@ -125,14 +126,21 @@ def _render(model: Any, kind: str, format: str, tell: Tell) -> tuple[str, ...]:
     if kind == "learned-model":
         tell("it holds the automaton without its counts and smoothing")
         model = model.automaton
-    if format in ("dot", "graphml"):
-        from pfa_ext.formats import dot, graphml
+    if format == "dot":
+        from pfa_ext.formats import dot
 
-        return ((dot if format == "dot" else graphml).render(model.to_networkx()),)
+        return (dot.render(model, tell),)
+    if format == "graphml":
+        from pfa_ext.formats import graphml
+
+        return (graphml.render(model.to_networkx()),)
     if format in _GRAMMAR_FORMATS:
         if isinstance(model, WeightedDFA):
             raise FormatError("the format holds grammars; save Grammar.from_sdfa(automaton)")
-        return (_grammar_format(format).render(model),)
+        text = _grammar_format(format).render(model)
+        if normalized(text) != text:
+            tell("loading it will compose its accents and make its no-break spaces plain")
+        return (text,)
     if not isinstance(model, WeightedDFA):
         raise FormatError("the format holds automata; save a grammar as .json, .pcfg or .lt")
     if format == "att":
@@ -164,11 +172,3 @@ def _naming(place: str) -> Iterator[None]:
     except PfaError as error:
         error.args = (f"{place}: {error}",)
         raise
-
-
-def _report(changes: list[str], path: PathLike, on_note: Tell | None) -> None:
-    for change in changes:
-        if on_note is None:
-            warnings.warn(f"{path}: {change}", FormatWarning, stacklevel=3)
-        else:
-            on_note(f"{path}: {change}")

@@ -83,24 +83,33 @@ def _unknown(name: str, assumptions: dict[str, Any]) -> sympy.Symbol:
 
 def _require_small(expression: sympy.Expr) -> None:
     """Refuse what would take too long to bring to lowest terms."""
-    degree = _degree(expression)
+    degree = max(_degrees(expression))
     if degree > MAX_DEGREE:
         raise LimitError(f"the degree of a symbolic weight is past the limit of {MAX_DEGREE}")
     monomials = math.comb(degree + len(expression.free_symbols), degree)
-    if monomials > MAX_TERMS and _terms(expression) > MAX_TERMS:
+    if monomials > MAX_TERMS and max(_terms(expression)) > MAX_TERMS:
         raise LimitError(f"a symbolic weight multiplies out to over {MAX_TERMS:,} terms, the limit")
 
 
-def _degree(node: sympy.Expr) -> int:
+def _degrees(node: sympy.Expr) -> tuple[int, int]:
+    """Bound the degrees of the numerator and the denominator."""
+    if not node.args:
+        return int(node.is_Symbol), 0
     if node.is_Pow:
-        return abs(int(node.exp)) * _degree(node.base)
-    degrees = [_degree(part) for part in node.args]
-    return max(degrees) if node.is_Add else sum(degrees) + bool(node.is_Symbol)
+        top, bottom = (abs(int(node.exp)) * degree for degree in _degrees(node.base))
+        return (top, bottom) if node.exp > 0 else (bottom, top)
+    tops, bottoms = zip(*map(_degrees, node.args), strict=True)
+    return max(tops) + sum(bottoms) if node.is_Add else sum(tops), sum(bottoms)
 
 
-def _terms(node: sympy.Expr) -> int:
+def _terms(node: sympy.Expr) -> tuple[int, int]:
+    """Bound the numbers of terms of the numerator and the denominator."""
+    if not node.args:
+        return 1, 1
     if node.is_Pow:
         power = abs(int(node.exp))
-        return math.comb(_terms(node.base) + power - 1, power)
-    counts = [_terms(part) for part in node.args]
-    return min(MAX_TERMS + 1, sum(counts) if node.is_Add else math.prod(counts))
+        top, bottom = (math.comb(terms + power - 1, power) for terms in _terms(node.base))
+        return (top, bottom) if node.exp > 0 else (bottom, top)
+    tops, bottoms = zip(*map(_terms, node.args), strict=True)
+    top = sum(tops) * math.prod(bottoms) if node.is_Add else math.prod(tops)
+    return min(top, MAX_TERMS + 1), min(math.prod(bottoms), MAX_TERMS + 1)

@@ -17,13 +17,13 @@ from pfa_ext.automaton.weighted import WeightedDFA
 from pfa_ext.core.errors import FormatError
 from pfa_ext.core.weights import Kind, Weight
 from pfa_ext.formats.exchange import (
-    Tell,
     as_float,
     automaton_of,
     numbered,
     read_number,
     symbol_texts,
 )
+from pfa_ext.formats.notes import Tell
 from pfa_ext.formats.text import split_lines
 
 _Section: TypeAlias = dict[tuple[int, ...], Fraction]

@@ -6,7 +6,8 @@ import re
 
 from pfa_ext.automaton.table import Table
 from pfa_ext.core.weights import Weight, weight_text
-from pfa_ext.formats.exchange import Tell, exact_distribution
+from pfa_ext.formats.exchange import exact_distribution
+from pfa_ext.formats.notes import Tell
 
 
 def render(table: Table, tell: Tell) -> str:

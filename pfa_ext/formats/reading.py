@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
 from pfa_ext.core.errors import ArgumentError, FormatError
+from pfa_ext.formats.notes import Tell
 
 LENIENT = "lenient=True (--lenient)"
+
+_CHOICES = {
+    "symbols": ("tokens", "characters"),
+    "lifecycle": ("complete", "all"),
+    "blank_lines": ("words", "skip"),
+}
 
 
 @dataclass(frozen=True)
@@ -23,14 +29,17 @@ class Reading:
     lifecycle: str
     day_first: bool | None
     label: str | None
+    blank_lines: str | None
     lenient: bool
-    note: Callable[[str], None]
+    note: Tell
+    """Takes what a user of the command line should see."""
+    warn: Tell
+    """Takes what every user should see: words that were left out by default."""
 
     def __post_init__(self) -> None:
-        if self.symbols not in (None, "tokens", "characters"):
-            raise ArgumentError(f"symbols must be 'tokens' or 'characters', not {self.symbols!r}")
-        if self.lifecycle not in ("complete", "all"):
-            raise ArgumentError(f"lifecycle must be 'complete' or 'all', not {self.lifecycle!r}")
+        for setting, (first, second) in _CHOICES.items():
+            if (value := getattr(self, setting)) not in (None, first, second):
+                raise ArgumentError(f"{setting} must be {first!r} or {second!r}, not {value!r}")
         for name in (self.case, self.activity, self.time or None):
             if not isinstance(name, str | None):
                 raise ArgumentError(f"a column is given by its name, not by {name!r}")
@@ -46,7 +55,7 @@ class Reading:
 
 def option(name: str, value: str) -> str:
     """Spell an option for both Python and the command line."""
-    return f"{name}={value!r} (--{name} {value})"
+    return f"{name}={value!r} (--{name.replace('_', '-')} {value})"
 
 
 def counted(count: int, noun: str) -> str:

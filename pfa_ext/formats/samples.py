@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from typing import Literal
 
 from pfa_ext.core.errors import ArgumentError, FormatError
 from pfa_ext.core.files import PathLike
 from pfa_ext.core.sample import Sample
 from pfa_ext.formats import abbadingo, fasta, lines, table_header
+from pfa_ext.formats.notes import Tell, report
 from pfa_ext.formats.reading import Reading, option
-from pfa_ext.formats.text import decode, file_name, read_bytes
+from pfa_ext.formats.text import decode, file_name, normalized, read_bytes
 
 _ENDINGS = {
     "lines": (),
@@ -46,8 +46,9 @@ def read_sample(
     *,
     day_first: bool | None = None,
     label: str | int | None = None,
+    blank_lines: str | None = None,
     lenient: bool = False,
-    on_note: Callable[[str], None] | None = None,
+    on_note: Tell | None = None,
 ) -> Sample:
     """Read the sequences in a file, which may be gzipped. Symbols and ids are always text.
 
@@ -67,11 +68,16 @@ def read_sample(
         How to read 01/02/2024, where the file does not show it and the order depends on it.
     label
         Which words of an Abbadingo file to read, or "all". By default the positive ones.
+    blank_lines
+        "words" reads each as the empty word, and "skip" leaves them out. By default they are
+        words, unless all of them come at the end of the file.
     lenient
         Leave out events with an empty field, and ignore the counts in a header.
     on_note
         Called with each remark on what was used and what was left out.
+        Without it, words left out by default are a `FormatWarning`.
     """
+    left_out: list[str] = []
     reading = Reading(
         str(path),
         symbols,
@@ -81,12 +87,15 @@ def read_sample(
         lifecycle,
         day_first,
         None if label is None else str(label),
+        blank_lines,
         lenient,
-        on_note or (lambda _: None),
+        note=on_note or (lambda _: None),
+        warn=left_out.append,
     )
     sample = _read(path, _format_by_name(path) if format is None else format.lower(), reading)
     if not len(sample):
         raise FormatError(f"{path} holds no sequences; check that it is the right file")
+    report(left_out, path, on_note)
     return sample
 
 
@@ -118,7 +127,7 @@ def _read(path: PathLike, format: str | None, reading: Reading) -> Sample:
         from pfa_ext.formats import xes
 
         return xes.read(data, reading)
-    text = decode(data, path)
+    text = normalized(decode(data, path))
     if format is None:
         format = _format_by_content(text, reading)
         if format != "lines":

@@ -15,13 +15,18 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pfa_ext.core.arrays import Flags
-from pfa_ext.core.errors import FormatError
+from pfa_ext.core.errors import FormatError, LimitError
 from pfa_ext.core.events import Labels
 from pfa_ext.core.sample import Sample
 from pfa_ext.core.timestamps import STAMP_WIDTH, Stamps
 from pfa_ext.formats.event_log import EventLog, sample_of, text_labels
 from pfa_ext.formats.reading import Reading
 from pfa_ext.formats.table_header import Columns, Header, find_columns, find_header
+
+MAX_PADDING = 10
+"""How many cells a table may have for each character, once short rows are filled out."""
+
+_FEW_CELLS = 10**7
 
 
 def read(text: str, reading: Reading) -> Sample:
@@ -30,6 +35,7 @@ def read(text: str, reading: Reading) -> Sample:
     columns = find_columns(header, reading)
     reading.note(_description(header, columns))
     text = text[header.start :]
+    _require_filled(text, len(header.names), reading)
     cells = _cells(text, header, columns, reading)
     cases, activities = text_labels(cells[columns.case]), text_labels(cells[columns.activity])
     rows = np.flatnonzero(_is_event(cells, cases, activities))
@@ -57,6 +63,15 @@ def _description(header: Header, columns: Columns) -> str:
     return f"columns: case {names[columns.case]!r}, activity {names[columns.activity]!r}, " + (
         f"time {times}" if times else "no time (events stay in file order)"
     )
+
+
+def _require_filled(text: str, width: int, reading: Reading) -> None:
+    """Refuse a wide header over empty rows, which pandas would fill out past all memory."""
+    if width > MAX_PADDING and text.count("\n") * width > MAX_PADDING * len(text) + _FEW_CELLS:
+        raise LimitError(
+            f"{reading.source} has more than the limit of {MAX_PADDING} cells for each character; "
+            "remove its empty rows"
+        )
 
 
 def _cells(text: str, header: Header, columns: Columns, reading: Reading) -> list[NDArray[Any]]:

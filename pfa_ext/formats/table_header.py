@@ -155,8 +155,10 @@ def _time(header: Header, reading: Reading) -> list[int]:
     pair = sorted(found, key=lambda position: _key(header.names[position]))
     if [_key(header.names[p]) for p in pair] == ["date", "time"] and pair[1] not in dated:
         return pair
-    if len(found) > 1 or (dated and not found):
-        raise _question(header, "time", found or dated, reading)
+    if not set(found) & set(dated) and dated:  # a `time` beside dates may be a duration
+        raise _question(header, "time", found + dated, reading)
+    if len(found) > 1:
+        raise _question(header, "time", found, reading)
     return found
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gzip
 import io
+import unicodedata
 import zlib
 from pathlib import Path
 
@@ -14,9 +15,9 @@ MAX_BYTES = 2**32
 """The largest file."""
 
 MAX_INFLATION = 200
-"""How many times its own size a gzip file may unpack to. Real logs reach 10 to 50."""
+"""How many times its own size a gzip file may unpack to."""
 
-_ALWAYS_UNPACKED = 2**26  # a repetitive file this small is harmless at any ratio
+_ALWAYS_UNPACKED = 2**24  # a repetitive file this small is harmless at any ratio
 _BLOCK = 2**22
 
 
@@ -41,15 +42,15 @@ def read_bytes(path: PathLike) -> bytes:
 
 
 def _unpacked(data: bytes, path: PathLike) -> bytes:
-    limit = min(MAX_BYTES, max(_ALWAYS_UNPACKED, MAX_INFLATION * len(data)))
-    content = io.BytesIO()
+    packed, content = io.BytesIO(data), io.BytesIO()
     try:
-        with gzip.open(io.BytesIO(data)) as file:
+        with gzip.open(packed) as file:
             while content.write(file.read(_BLOCK)):
+                limit = min(MAX_BYTES, max(_ALWAYS_UNPACKED, MAX_INFLATION * packed.tell()))
                 if content.tell() > limit:
                     raise LimitError(
-                        f"{path} unpacks to more than {limit:,} bytes, the limit for a gzip file "
-                        "of its size; if you trust it, unpack it first"
+                        f"{path} unpacks past the limit of {MAX_INFLATION} times its size or "
+                        f"{MAX_BYTES:,} bytes; if you trust it, unpack it first"
                     )
     except (OSError, EOFError, zlib.error) as error:
         raise FormatError(f"{path} is a damaged gzip file ({error}); pack it again") from None
@@ -61,18 +62,26 @@ def decode(data: bytes, source: PathLike) -> str:
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        position = error.start
+        position = len(data) - len(error.object) + error.start
     else:
         position = data.find(b"\0")
         if position < 0:
             return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
     line = data.count(b"\n", 0, position) + 1
-    raise FormatError(f"{source}, line {line}: this is not UTF-8 text; save the file as UTF-8")
+    raise FormatError(
+        f"{source}, line {line}: the byte {data[position]:#04x} has no place in UTF-8 text; "
+        "save the file as UTF-8"
+    )
 
 
 def read_text(path: PathLike) -> str:
     """Return the text of a UTF-8 file, which may be gzipped."""
     return decode(read_bytes(path), path)
+
+
+def normalized(text: str) -> str:
+    """Spell alike what looks alike: accents composed (NFC), and no-break spaces as spaces."""
+    return text if text.isascii() else unicodedata.normalize("NFC", text).replace("\xa0", " ")
 
 
 def split_lines(text: str) -> list[str]:

@@ -11,6 +11,7 @@ from pfa_ext.core.events import Labels, as_stamps
 from pfa_ext.core.sample import Sample
 from pfa_ext.formats.event_log import EventLog, sample_of, text_labels
 from pfa_ext.formats.reading import Reading
+from pfa_ext.formats.text import normalized
 
 MAX_DEPTH = 100
 """How deep elements may nest."""
@@ -99,7 +100,7 @@ def read(data: bytes, reading: Reading) -> Sample:
     ids = [name or str(number) for number, name in enumerate(found.ids, 1)]
     log = EventLog(
         Labels(np.array(found.cases, np.int64), ids),
-        text_labels(columns[activity]),
+        text_labels(list(map(normalized, columns[activity]))),
         as_stamps(columns[time]) if is_timed else None,
         text_labels(columns[_LIFECYCLE]),
         lambda event: reading.place(found.lines[event]),
