@@ -16,6 +16,7 @@ from itertools import product
 from automata.fa.dfa import DFA
 
 from pfa_ext.automaton.patterns import Pattern
+from pfa_ext.automaton.reachability import exits, witness
 from pfa_ext.automaton.sdfa import SDFA
 from pfa_ext.automaton.weighted import WeightedDFA
 from pfa_ext.core.alphabet import Symbol, Word
@@ -103,7 +104,9 @@ class Adversary(Oracle, ABC):
         return self.reveal().prefix_probability(word)
 
     def _counterexample(self, hypothesis: WeightedDFA) -> Word | None:
-        word = self._decoy.counterexample(hypothesis)
+        word, table = self._decoy.counterexample(hypothesis), hypothesis.table
+        if word is not None and not self._decoy.final_weights:  # a shortest word tells the least
+            word = table.alphabet.decode(witness(exits(table), table.initial))
         if word is not None and self._evades(word):
             return word
         return self._settle().counterexample(hypothesis)

@@ -15,10 +15,11 @@ from pfa_ext.automaton.reachability import access_word, entrances, exits, witnes
 from pfa_ext.automaton.sdfa import SDFA
 from pfa_ext.automaton.table import Table
 from pfa_ext.core.alphabet import Alphabet, Word
-from pfa_ext.core.errors import ArgumentError, LimitError, WordError
+from pfa_ext.core.errors import LimitError, WordError
 from pfa_ext.core.sample import SampleLike, as_sample
 from pfa_ext.core.weights import ROW_TOLERANCE, Kind, Weight, product
 from pfa_ext.queries.ledger import Spelled, shortlex
+from pfa_ext.queries.oracles import require_sdfa
 from pfa_ext.queries.refinement import differ
 
 MAX_STATES = 300
@@ -31,7 +32,7 @@ def complete_set(sdfa: SDFA) -> frozenset[Word]:
     >>> sorted(complete_set(SDFA.from_distribution({"a": 1})))
     ['', 'a', 'aa']
     """
-    table = _minimal(sdfa)
+    table = require_sdfa(sdfa).minimize().table
     if len(table) > MAX_STATES:
         raise LimitError(
             f"a complete set grows with the square of the {len(table):,} states, and the limit is "
@@ -73,7 +74,7 @@ def completeness_gap(sdfa: SDFA, words: SampleLike) -> str | None:
     >>> completeness_gap(loop, [""])
     "no word of positive probability reads 'a' from the state after ''"
     """
-    table = _minimal(sdfa)
+    table = require_sdfa(sdfa).minimize().table
     alphabet, ways_in = table.alphabet, entrances(table)
     spelled = spelled_words(alphabet, words)
     names = {state: alphabet.decode(access_word(ways_in, state)) for state in ways_in}
@@ -94,7 +95,7 @@ def completeness_gap(sdfa: SDFA, words: SampleLike) -> str | None:
 
 def are_proportional(first: Sequence[Weight], second: Sequence[Weight], tolerance: float) -> bool:
     """Tell whether each of two rows is a positive multiple of the other."""
-    pairs = zip(first, second, strict=True)
+    pairs = zip(first, second, strict=True)  # read once: up to the first non-zero, then the rest
     left, right = next((pair for pair in pairs if any(pair)), (1, 1))
     if not (left and right):
         return False
@@ -116,16 +117,6 @@ def suffixes_of(alphabet: Alphabet, words: Iterable[Spelled]) -> list[Spelled]:
     """Return the suffixes of some words, the empty one first."""
     found = {word[cut:] for word in words for cut in range(len(word))}
     return [alphabet.decode([]), *sorted(found, key=shortlex(alphabet))]
-
-
-def _minimal(sdfa: SDFA) -> Table:
-    if not isinstance(sdfa, SDFA):
-        raise ArgumentError(
-            f"a complete set belongs to an SDFA, not a {type(sdfa).__name__}; "
-            "use normalize() on a WeightedDFA, or reduce_dfa on a DFA"
-        )
-    sdfa.table.require_numbers("a complete set")
-    return sdfa.minimize().table
 
 
 def _weight(table: Table, start: int, codes: Sequence[int]) -> Weight:

@@ -13,7 +13,7 @@ from pfa_ext.automaton.estimation import prefix_tree
 from pfa_ext.automaton.minimization import minimize
 from pfa_ext.automaton.reachability import exits
 from pfa_ext.automaton.sdfa import SDFA
-from pfa_ext.automaton.table import Table
+from pfa_ext.automaton.table import Row, Table
 from pfa_ext.core.alphabet import Alphabet, Symbol
 from pfa_ext.core.bounds import Number, angluin_radius_squared
 from pfa_ext.core.errors import WordError, require_count
@@ -52,7 +52,9 @@ def common_denominator(table: Table) -> int:
 def grid_tables(alphabet: Alphabet, states: int, denominator: int) -> Iterator[Table]:
     """Yield each minimal automaton of so many states whose weights have a given denominator."""
     for shape in _shapes(len(alphabet), states, denominator, [], 1):
-        rows = [{a: (to, Fraction(n, denominator)) for a, (to, n) in row.items()} for row in shape]
+        rows: list[Row] = [
+            {a: (to, Fraction(n, denominator)) for a, (to, n) in row.items()} for row in shape
+        ]
         finals = [Fraction(1) - sum(weight for _, weight in row.values()) for row in rows]
         table = Table(alphabet, rows, finals, 0, range(states), Kind.EXACT)
         if len(exits(table)) == states == len(minimize(table)):

@@ -14,6 +14,7 @@ from typing import Any
 
 from pfa_ext.automaton.reachability import exits, reachable
 from pfa_ext.automaton.sdfa import SDFA
+from pfa_ext.automaton.table import Row
 from pfa_ext.automaton.weighted import WeightedDFA
 from pfa_ext.core.alphabet import END, Alphabet, Symbol
 from pfa_ext.core.arrays import Seed
@@ -23,13 +24,13 @@ from pfa_ext.core.weights import Weight
 from pfa_ext.queries.enumeration import common_denominator, grid_tables
 from pfa_ext.queries.learner import MAX_STATES, Round, learn_with_queries
 from pfa_ext.queries.ledger import MAX_QUERIES, FalseCounterexample, OracleError, Spelled, spell
-from pfa_ext.queries.oracles import Oracle, Teacher
+from pfa_ext.queries.oracles import Oracle, Teacher, require_sdfa
 
 
 def is_k_sdfa(sdfa: SDFA, k: int) -> bool:
     """Tell whether every probability of an automaton, stops included, is a multiple of 1/k."""
     k = require_count("k", k, 1)
-    return isinstance(sdfa, SDFA) and k % common_denominator(sdfa.to_exact().table) == 0
+    return k % common_denominator(require_sdfa(sdfa).to_exact().table) == 0
 
 
 def k_sdfas(alphabet: Iterable[Symbol], k: int, *, max_states: int) -> Iterator[SDFA]:
@@ -49,8 +50,9 @@ def round_to_grid(sdfa: SDFA, k: int) -> SDFA:
     >>> round_to_grid(SDFA.from_distribution({"a": "3/10", "b": "7/10"}), 4).probability("a")
     Fraction(1, 4)
     """
-    k, table = require_count("k", k, 1), sdfa.to_exact().table
-    rows, finals = [], []
+    k, table = require_count("k", k, 1), require_sdfa(sdfa).to_exact().table
+    rows: list[Row] = []
+    finals = []
     for row, final in zip(table.rows, table.finals, strict=True):
         stop, *weights = _rounded([final, *(weight for _, weight in row.values())], k)
         rows.append({a: (row[a][0], w) for a, w in zip(row, weights, strict=True) if w})
@@ -151,7 +153,12 @@ def learn_k_sdfa(
     )
     try:
         return learn_with_queries(
-            rounded, "prefix", probes=0, max_states=max_states, on_round=report
+            rounded,
+            "prefix",
+            probes=0,
+            max_queries=max_queries,
+            max_states=max_states,
+            on_round=report,
         )
     except FalseCounterexample as error:
         raise OracleError(

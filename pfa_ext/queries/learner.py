@@ -239,7 +239,7 @@ def as_distribution(hypothesis: WeightedDFA, tolerance: float, slack: float = 0.
     word = table.alphabet.decode(witness(exits(table), table.initial))
     probability = result.weight(word)  # the ratio on one word spares a second linear solve
     mass = hypothesis.weight(word) / probability if probability else hypothesis.total_mass()
-    if not _is_one(mass, tolerance) and abs(mass - 1) > slack:
+    if not _is_one(mass, tolerance) and not 1 - slack <= mass <= 1 + slack:
         raise _not_a_distribution(mass)
     return result
 

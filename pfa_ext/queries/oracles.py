@@ -191,11 +191,23 @@ def _checked_value(ask: Callable[[Spelled], WeightLike], word: Spelled) -> Weigh
     return value
 
 
+def require_sdfa(target: SDFA) -> SDFA:
+    """Refuse a target that is not a distribution with numbers for weights."""
+    if not isinstance(target, SDFA):
+        raise ArgumentError(
+            f"expected an SDFA, not a {type(target).__name__}; "
+            "use normalize() on a WeightedDFA, or reduce_dfa on a DFA"
+        )
+    target.table.require_numbers("a query")
+    return target
+
+
 def checked_word(alphabet: Alphabet, answer: Any, kind: str) -> Spelled | None:
     """Spell an oracle's answer, which has to be `None` or a word over the alphabet."""
     if answer is None:
         return None
-    word = spell(alphabet, answer) if isinstance(answer, Iterable) else None
+    is_word = isinstance(answer, Iterable)
+    word = spell(alphabet, answer) if is_word else None
     if word is None or not all(symbol in alphabet.index for symbol in word):
         raise OracleError(
             f"the {kind} oracle returned {reprlib.repr(answer)}; it must return None or a word "
@@ -222,13 +234,7 @@ class AutomatonOracle(Oracle):
         max_queries: int | None = None,
         seed: Seed = None,
     ) -> None:
-        if not isinstance(target, SDFA):
-            raise ArgumentError(
-                f"the target must be an SDFA, not a {type(target).__name__}; "
-                "use normalize() on a WeightedDFA, or reduce_dfa on a DFA"
-            )
-        target.table.require_numbers("an oracle")
-        self.target, self._tolerance = target, tolerance
+        self.target, self._tolerance = require_sdfa(target), tolerance
         self._conditioned: tuple[Any, SDFA | None] = (None, target)
         super().__init__(
             target.input_symbols,

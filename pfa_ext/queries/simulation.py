@@ -71,7 +71,7 @@ def draw_from_membership(
     probability: Values, alphabet: Alphabet, rng: np.random.Generator
 ) -> Spelled:
     """Draw a word by adding up probabilities, shortest words first. It suits short words only."""
-    remaining = Fraction(rng.random())
+    remaining: Weight = Fraction(rng.random())
     for _, word in zip(range(MAX_DRAWS), all_words(alphabet), strict=False):
         remaining -= probability(word)
         if remaining < 0:
