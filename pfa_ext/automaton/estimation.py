@@ -74,17 +74,28 @@ def estimate(dfa: DFA, sample: SampleLike, *, weights: Iterable[WeightLike] | No
     return SDFA.from_table(rescale_rows(reachable(counts)))
 
 
-def distribution_table(source: Distribution) -> Table:
-    """Return the reachable table of an automaton, a learned model's automaton, or a sample."""
+def distribution_tables(a: Distribution, b: Distribution) -> tuple[Table, Table]:
+    """Return the reachable tables of two automata, learned models' automata, or samples."""
+    sides = _automaton_or_sample(a), _automaton_or_sample(b)
+    for side, other in (sides, sides[::-1]):
+        if isinstance(side, Sample) and isinstance(other, SDFA):
+            side.codes_in(other.table.alphabet)  # refuses a slip, which would look like a distance
+    first, second = (
+        tree_table(side) if isinstance(side, Sample) else reachable(side.table) for side in sides
+    )
+    return first, second
+
+
+def _automaton_or_sample(source: Distribution) -> SDFA | Sample:
     source = getattr(source, "automaton", source)
     if isinstance(source, SDFA):
-        return reachable(source.table)
+        return source
     if isinstance(source, DFA):
         raise ArgumentError(
             f"a {type(source).__name__} is not a distribution; "
             "call normalize() on a weighted automaton, or SDFA.from_dfa on a plain one"
         )
-    return tree_table(as_sample(source))
+    return as_sample(source)
 
 
 def _entry_weights(sample: Sample, weights: Iterable[WeightLike] | None) -> list[Weight] | None:

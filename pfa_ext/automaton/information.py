@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from pfa_ext.automaton.estimation import Distribution, distribution_table
+from pfa_ext.automaton.estimation import Distribution, distribution_tables
 from pfa_ext.automaton.expectations import divergence
 
 
@@ -17,4 +17,4 @@ def kl_divergence(a: Distribution, b: Distribution, *, exact: bool = False) -> A
     >>> kl_divergence(["x"], ["x", "y"]), kl_divergence(["x"], ["x", "y"], exact=True)
     (0.693147..., log(2))
     """
-    return divergence(distribution_table(a), distribution_table(b), exact=exact)
+    return divergence(*distribution_tables(a, b), exact=exact)

@@ -11,7 +11,7 @@ from pfa_ext.automaton.distance.odd import odd_power_bounds
 from pfa_ext.automaton.distance.powers import PowerSums
 from pfa_ext.automaton.distance.result import Distance
 from pfa_ext.automaton.equivalence import counterexample
-from pfa_ext.automaton.estimation import Distribution, distribution_table
+from pfa_ext.automaton.estimation import Distribution, distribution_tables
 from pfa_ext.automaton.mass import rescale_rows
 from pfa_ext.automaton.table import Table, aligned
 from pfa_ext.core.errors import ArgumentError, require_count
@@ -53,7 +53,7 @@ def distance(
     <Distance of order infinity: 1/4, at ''>
     """
     budget = _budget(order, tolerance, max_steps)
-    first, second = _comparable(distribution_table(a), distribution_table(b))
+    first, second = _comparable(*distribution_tables(a, b))
     differing = counterexample(first, second)
     if differing is None:
         zero = first.kind.zero
