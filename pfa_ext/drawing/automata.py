@@ -13,12 +13,13 @@ from pfa_ext.drawing.selection import Budget, busiest_first
 from pfa_ext.drawing.steps import Choice, Graph, Route, Step, initial_state, route_of, steps_from
 from pfa_ext.drawing.style import Attributes, Picture
 
-PAGE_TRANSITIONS = 30
+PAGE_TRANSITIONS = 24
 PAGE_STATES = 16
 ROUTE_STEPS = 40
 """The most distinct steps of a word that are drawn, besides its most surprising one."""
 
 _SMALL_TRANSITIONS = 40  # a model written by hand is drawn whole up to here
+_RARE_END = 0.01  # in a learned model, nearly every state has seen a sequence end
 _MUCH = 0.1  # a state is dashed when more than this share of what leaves it is not drawn
 _SIGNS = (
     {"color": style.BLUE, "fontcolor": style.BLUE, "style": "dashed", "penwidth": 1.6},
@@ -82,6 +83,7 @@ class _Sheet:
 
     def picture(self) -> Picture:
         picture = style.new_picture()
+        picture.graph["is_process_map"] = self.sequences is not None
         style.add_start(picture, self.ids[initial_state(self.graph)])
         for state, node in self.ids.items():
             picture.add_node(node, **self._state(state))
@@ -119,7 +121,8 @@ class _Sheet:
         stop = steps_from(self.graph, state).get(END)
         text = "" if stop is None else stop.label
         if stop is not None and self.sequences is not None:
-            text = percent(stop.weight or 0)
+            is_marked = (stop.weight or 0) >= _RARE_END or (state, END) in self.walked
+            text = percent(stop.weight or 0) if is_marked else ""
         if colour := self._colour((state, END)):
             text = f"{text or 0} {self._positions((state, END))}"
         node = style.state_node(name_text(state), text, is_cut=self._is_cut(state))
@@ -130,7 +133,7 @@ class _Sheet:
     def _edge(self, steps: list[Step], busiest: float) -> Attributes:
         """Join the transitions between two states in one line, with a row of text for each."""
         share = _traffic(steps) / busiest if busiest else 0.1
-        edge = style.stroke(share, style.GREY if self.walked else style.SLATE)
+        edge = style.stroke(share, style.SLATE if self.sequences is None else style.BLUE)
         if "sign" in steps[0].data:
             edge |= _SIGNS[steps[0].data["sign"]]
         if self.walked:  # the hues now belong to the word
@@ -139,7 +142,8 @@ class _Sheet:
             faded = {"color": style.tint(style.GREY, 0.5), "fontcolor": style.GREY}
             edge |= {"color": colour, "fontcolor": colour, "penwidth": 2.8} if colour else faded
         rows = [(name_text(step.symbol), self._figures(step)) for step in steps]
-        return edge | {"label": style.edge_label(rows), "weight": 1 + round(9 * share)}
+        label = style.edge_label(rows, stacked=self.sequences is not None)
+        return edge | {"label": label, "weight": 1 + round(19 * share)}
 
     def _figures(self, step: Step) -> str:
         weight = step.label
@@ -161,8 +165,8 @@ class _Sheet:
     def _key(self) -> list[str]:
         if self.sequences is not None:
             return [
-                f"Learned from {counted(round(self.sequences), 'sequence')}. An arrow gives a next "
-                "step, its chance, and (how many times it was taken)."
+                f"Learned from {counted(round(self.sequences), 'sequence')}. A square box is a step: "
+                "its chance at that point, and its count. Ends below 1% are not marked."
             ]
         if any("sign" in step.data for step in self.shown.values()):
             return ["Solid arrows are a DFA. Broken ones add each word's sign."]

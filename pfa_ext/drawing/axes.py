@@ -16,11 +16,11 @@ from matplotlib.artist import Artist
 from matplotlib.patches import BoxStyle
 from matplotlib.path import Path
 
+from pfa_ext.drawing.layout import Layout, Spline, numbers
 from pfa_ext.drawing.style import Attributes, Picture
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-    from pygraphviz import AGraph
 
 _POINTS = 72  # in an inch
 _MARGIN = 8
@@ -46,25 +46,21 @@ class _Zoom(Artist):
             resize(scale)
 
 
-def draw_on_axes(picture: Picture, layout: AGraph, ax: Axes) -> None:
+def draw_on_axes(layout: Layout, ax: Axes) -> None:
     """Draw a laid-out picture so that it fills the axes."""
+    picture, placed = layout
     canvas = _Canvas(picture, ax)
-    placed = {edge.attr["id"]: edge.attr for edge in layout.edges()}
-    for number, (source, target, data) in enumerate(picture.edges(data=True)):
-        canvas.edge(source, target, picture.graph["edge"] | data, placed[f"e{number}"])
+    for edge in layout.edges():
+        canvas.edge(*edge)
     for node, data in picture.nodes(data=True):
-        canvas.node(node, picture.graph["node"] | data, layout.get_node(node).attr)
-    left, bottom, right, top = _numbers(layout.graph_attr["bb"])
+        canvas.node(node, picture.graph["node"] | data, placed.get_node(node).attr)
+    left, bottom, right, top = numbers(placed.graph_attr["bb"])
     if "label" in picture.graph["graph"]:
-        width = float(layout.graph_attr["lwidth"]) * _POINTS
-        canvas.text(picture.graph["graph"], _numbers(layout.graph_attr["lp"]), width)
+        width = float(placed.graph_attr["lwidth"]) * _POINTS
+        canvas.text(picture.graph["graph"], numbers(placed.graph_attr["lp"]), width)
     ax.set(xlim=(left - _MARGIN, right + _MARGIN), ylim=(bottom - _MARGIN, top + _MARGIN))
     ax.set_aspect("equal")
     ax.set_axis_off()
-
-
-def _numbers(text: str) -> Any:
-    return np.array(text.split(","), dtype=float)
 
 
 def _dashes(look: Attributes) -> Any:
@@ -78,7 +74,7 @@ class _Canvas:
         self.on_zoom = zoom.resizers.append
 
     def node(self, node: str, look: Attributes, placed: Any) -> None:
-        centre = _numbers(placed["pos"])
+        centre = numbers(placed["pos"])
         size = np.array([placed["width"], placed["height"]], dtype=float) * _POINTS
         rings = look.get("peripheries", 1)
         for ring in range(rings):
@@ -87,8 +83,9 @@ class _Canvas:
         self.text(look, centre, size[0] - 2 * _MARGIN)
 
     def _outline(self, node: str, look: Attributes, centre: Any, size: Any, fill: str) -> None:
-        rounded = BoxStyle("round", pad=0, rounding_size=min(10, size.min() / 3))
-        shape: Any = rounded(*-size / 2, *size, 1) if look["shape"] == "box" else "o"
+        corner = min(10, size.min() / 3) if "rounded" in look["style"] else 0
+        box = BoxStyle("round", pad=0, rounding_size=corner)
+        shape: Any = box(*-size / 2, *size, 1) if look["shape"] == "box" else "o"
         marker = nx.draw_networkx_nodes(
             self.picture,
             {node: centre},
@@ -102,13 +99,14 @@ class _Canvas:
         self.on_zoom(lambda k: marker.set(sizes=[(k * size.max()) ** 2], lw=k * look["penwidth"]))
 
     def edge(self, source: str, target: str, look: Attributes, placed: Any) -> None:
-        curve, has_head = _curve(placed["pos"])
+        spline = Spline.parse(placed["pos"])
+        curve = _curve(spline)
         arrows: Any = nx.draw_networkx_edges(
             nx.DiGraph([(source, target)]),
             {source: curve.vertices[0], target: curve.vertices[-1]},  # type: ignore[index]
             edge_color=look["color"],
             style=_dashes(look),
-            arrowstyle="-|>" if has_head else "-",
+            arrowstyle="-" if spline.tip is None else "-|>",
             node_size=0,
             ax=self.ax,
         )
@@ -119,7 +117,7 @@ class _Canvas:
         head = 20 * look["arrowsize"] + look["penwidth"]
         self.on_zoom(lambda k: arrow.set(mutation_scale=k * head, lw=k * look["penwidth"]))
         if "label" in look:
-            self.text(look, _numbers(placed["lp"]), 0)
+            self.text(look, numbers(placed["lp"]), 0)
 
     def text(self, look: Attributes, centre: Any, width: float) -> None:
         is_flush_left = look["label"].endswith("\n")
@@ -136,9 +134,8 @@ class _Canvas:
         self.on_zoom(lambda k: text.set_fontsize(k * _TEXT * look["fontsize"]))
 
 
-def _curve(spline: str) -> tuple[Path, bool]:
-    """Read Graphviz's cubic spline, run on to the arrow's tip if it has one."""
-    tips = [_numbers(point[2:]) for point in spline.split() if point.startswith("e,")]
-    points = [_numbers(point) for point in spline.split() if not point.startswith("e,")]
-    codes = [Path.MOVETO] + [Path.CURVE4] * (len(points) - 1) + [Path.LINETO] * len(tips)
-    return Path(points + tips, codes), bool(tips)
+def _curve(spline: Spline) -> Path:
+    """Run the spline on to its arrow's tip."""
+    tips = [] if spline.tip is None else [spline.tip]
+    codes = [Path.MOVETO] + [Path.CURVE4] * (len(spline.points) - 1) + [Path.LINETO] * len(tips)
+    return Path([*spline.points, *tips], codes)

@@ -13,7 +13,8 @@ from pfa_ext.drawing.automata import automaton_picture
 from pfa_ext.drawing.comparison import comparison_picture
 from pfa_ext.drawing.dot import dot_text
 from pfa_ext.drawing.grammars import grammar_picture, tree_picture
-from pfa_ext.drawing.render import format_of, lay_out, write_picture
+from pfa_ext.drawing.layout import lay_out
+from pfa_ext.drawing.render import format_of, write_picture
 from pfa_ext.drawing.style import Picture
 
 if TYPE_CHECKING:
@@ -69,12 +70,12 @@ def draw(
         picture.graph["graph"]["rankdir"] = "LR" if horizontal else "TB"
     layout = lay_out(picture)
     if path is not None:
-        write_picture(picture, layout, path)
+        write_picture(layout, path)
     if ax is None:
-        return layout
+        return layout.placed
     from pfa_ext.drawing.axes import draw_on_axes
 
-    draw_on_axes(picture, layout, ax)
+    draw_on_axes(layout, ax)
     return ax
 
 
@@ -142,8 +143,8 @@ def show_diagram(
     picture.graph["edge"] |= {"fontsize": font_size, "arrowsize": arrow_size}
     layout = lay_out(picture, layout_method)
     if path is not None:
-        write_picture(picture, layout, path)
-    return layout
+        write_picture(layout, path)
+    return layout.placed
 
 
 def notebook_bundle(model: Any) -> dict[str, str]:

@@ -82,8 +82,8 @@ def _rule_box(graph: Graph, nonterminal: Hashable, rules: list[Hashable]) -> Att
     lines = [name_text(graph.nodes[nonterminal]["label"])]
     for rule in rules:
         body = name_text(graph.nodes[rule]["label"]).replace("\n", " ")
-        text = f"→ {body}  [{weight_label(graph.nodes[rule])}]"
-        lines += textwrap.wrap(text, _RULE_COLUMNS, subsequent_indent="    ")
+        text = f"→ {body} [{weight_label(graph.nodes[rule])}]"
+        lines += textwrap.wrap(text, _RULE_COLUMNS, subsequent_indent="\xa0" * 4)
     if hidden := len(graph.adj[nonterminal]) - len(rules):
         lines.append(f"+ {counted(hidden, 'rule')}")
     return style.box("".join(f"{line}\n" for line in lines))

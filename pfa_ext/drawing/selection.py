@@ -13,7 +13,7 @@ from pfa_ext.core.errors import ArgumentError
 
 Item = TypeVar("Item")
 
-DEFAULT_COVERAGE = 0.98
+DEFAULT_COVERAGE = 0.97
 
 
 class Budget(NamedTuple):

@@ -19,8 +19,10 @@ INK, SLATE, GREY, PAPER = "#1f2933", "#3e5266", "#66727f", "#ffffff"
 BLUE, VERMILION, GREEN, ORANGE, PURPLE = "#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7"
 SERIES = (BLUE, VERMILION, GREEN, PURPLE, ORANGE)
 
+START = "start"
 FONT_SIZE = 14.0
 FONT = "Helvetica,Arial,sans-serif"
+_THINNEST = 0.8
 _CAPTION_COLUMNS = 72
 _SHORT_NAME = 4  # characters that fit in a circle
 
@@ -55,7 +57,10 @@ def tint(colour: str, strength: float) -> str:
 def stroke(share: float, colour: str = SLATE) -> Attributes:
     """Style an edge by its share of the busiest edge's traffic: wider and darker for more."""
     level = math.sqrt(min(share, 1.0))
-    return {"penwidth": round(0.8 + 2.8 * level, 2), "color": tint(colour, 0.45 + 0.55 * level)}
+    return {
+        "penwidth": round(_THINNEST + 2.8 * level, 2),
+        "color": tint(colour, 0.45 + 0.55 * level),
+    }
 
 
 def outline(colour: str, *, strong: bool = False) -> Attributes:
@@ -77,16 +82,24 @@ def box(label: str) -> Attributes:
     return {"label": label, "shape": "box", "style": "filled,rounded", "margin": "0.11,0.05"}
 
 
-def edge_label(rows: list[tuple[str, str]]) -> str:
+def step_box(edge: Attributes) -> Attributes:
+    """Style the box that holds an edge's label, in the edge's colour and shade."""
+    look = {name: edge[name] for name in ("label", "color", "fontcolor", "fontsize")}
+    size = {"margin": "0.07,0.03", "width": 0, "height": 0}
+    fill = tint(edge["color"], 0.06 * (edge["penwidth"] - _THINNEST))
+    return {"shape": "box", "style": "filled", "fillcolor": fill, **size, **look}
+
+
+def edge_label(rows: list[tuple[str, str]], *, stacked: bool = False) -> str:
     """Stack (symbol, weight) rows. A long symbol on its own goes above its weight."""
-    gap = "\n" if len(rows) == 1 and len(rows[0][0]) > _SHORT_NAME else ": "
+    gap = "\n" if len(rows) == 1 and (stacked or len(rows[0][0]) > _SHORT_NAME) else ": "
     return "\n".join(gap.join(row) for row in rows)
 
 
 def add_start(picture: Picture, node: str) -> None:
     """Point an arrow at the node where everything begins."""
-    picture.add_node("start", label="", shape="point", width=0.1, fillcolor=SLATE)
-    picture.add_edge("start", node, weight=10)
+    picture.add_node(START, label="", shape="point", width=0.1, fillcolor=SLATE)
+    picture.add_edge(START, node, weight=10)
 
 
 def set_caption(picture: Picture, sentences: list[str]) -> None:

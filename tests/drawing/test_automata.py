@@ -119,4 +119,4 @@ def test_the_signs_of_a_reduction_differ_from_its_dfa_in_more_than_colour():
 def test_a_learned_model_shows_shares_and_counts():
     graph = star({"pay": "3/4", "quit": "1/4"}).to_networkx()
     graph.graph["sequences"] = 2000
-    assert set(edges(picture_of(graph))) == {"pay: 75% (1,500)", "quit: 25% (500)"}
+    assert set(edges(picture_of(graph))) == {"pay\n75% (1,500)", "quit\n25% (500)"}

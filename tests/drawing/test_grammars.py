@@ -10,14 +10,13 @@ from tests.drawing.reading import caption, lines
 
 def test_each_nonterminal_lists_its_rules():
     grammar = Grammar.from_string("S -> A S [1/4] | [3/4]\nA -> '<s>' [1]")
-    shown = [" ".join(line.split()) for line in lines(grammar)]
-    assert shown == ["S", "→ A S [1/4]", "→ ε [3/4]", "A", "→ '<s>' [1]"]
+    assert lines(grammar) == ["S", "→ A S [1/4]", "→ ε [3/4]", "A", "→ '<s>' [1]"]
 
 
 def test_a_large_grammar_keeps_its_most_used_rules():
     rules = [("S", [Terminal(f"t{n}")], Fraction(1, 2 ** min(n, 59))) for n in range(60, 0, -1)]
     picture = picture_of(Grammar(rules), coverage=0.7)
-    assert picture.nodes["n0"]["label"] == "S\n→ 't1'  [1/2]\n→ 't2'  [1/4]\n+ 58 rules\n"
+    assert picture.nodes["n0"]["label"] == "S\n→ 't1' [1/2]\n→ 't2' [1/4]\n+ 58 rules\n"
     assert caption(picture) == "Shown: 2 of 60 rules. Left out: 25% of all uses."
 
 
