@@ -9,18 +9,23 @@ import numpy as np
 from pfa_ext.core.alphabet import Alphabet, Symbol
 from pfa_ext.core.sample import Sample
 
-_BASES = [set(letters) for bases in ("acgu", "acgt") for letters in (bases, bases.upper())]
+# The letters that an alphabet of residues has to have, and those that it may add.
+_RESIDUES = [("acgu", "tn-."), ("acgt", "un-."), ("acdefghiklmnpqrstvwy", "x*-.")]
 
 
 def terminal_alphabet(symbols: Iterable[Symbol]) -> Alphabet:
-    """Return a grammar's alphabet. One of the four bases of RNA or DNA reads either case.
+    """Return a grammar's alphabet. One of RNA, DNA or proteins, in one case, reads either.
 
     >>> terminal_alphabet("acgu").encode("GAu"), terminal_alphabet("ab").encode("Ab")
     ([2, 0, 3], [-1, 1])
     """
     alphabet = Alphabet(symbols)
-    if set(alphabet) in _BASES:
-        alphabet.index |= {base.swapcase(): code for base, code in alphabet.index.items()}
+    if any(
+        set(case(needed)) <= set(alphabet) <= set(case(needed + allowed))
+        for needed, allowed in _RESIDUES
+        for case in (str.lower, str.upper)
+    ):
+        alphabet.index |= {letter.swapcase(): code for code, letter in enumerate(alphabet)}
     return alphabet
 
 

@@ -2,25 +2,35 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
-from pfa_ext.core.alphabet import Alphabet, Symbol, Word
+import numpy as np
+
+from pfa_ext.automaton.patterns import Pattern, pattern_dfa
+from pfa_ext.automaton.sdfa import SDFA
+from pfa_ext.core.alphabet import Alphabet, Symbol, Word, require_word
 from pfa_ext.core.arrays import Floats, Seed
-from pfa_ext.core.errors import ArgumentError, ModelError
+from pfa_ext.core.errors import ArgumentError, ModelError, WordError, require_count
+from pfa_ext.core.linear import is_infinite
 from pfa_ext.core.sample import Sample, SampleLike, Spelling, as_sample
 from pfa_ext.core.weights import Kind, Weight, WeightLike
-from pfa_ext.grammar import sources, syntax
+from pfa_ext.grammar import branching, sources, syntax
+from pfa_ext.grammar.fixed_point import require_rational
+from pfa_ext.grammar.intersection import Intersection, nearest_sdfa
+from pfa_ext.grammar.parsing import Parse, Parser
+from pfa_ext.grammar.rewriting import chomsky_rules, prefix_table
 from pfa_ext.grammar.rule import Rule, checked_rules, without_dangling
+from pfa_ext.grammar.sampling import MAX_LENGTH, sample_of_length, sample_words
+from pfa_ext.grammar.scoring import Scorer, reason_against
 from pfa_ext.grammar.table import build_table
 from pfa_ext.grammar.tree import Tree
 
 if TYPE_CHECKING:
     import networkx as nx
-
-    from pfa_ext.automaton.sdfa import SDFA
 
 
 class Grammar:
@@ -30,8 +40,8 @@ class Grammar:
     `symbols` records whether the words of files are "tokens" or "characters".
 
     >>> g = Grammar.from_string("S -> S S [1/3] | 'a' [2/3]")
-    >>> g.rules[0].weight, g.terminals
-    (Fraction(1, 3), ('a',))
+    >>> g.probability("aaa"), str(g.parse("aa"))
+    (Fraction(16, 243), '(S (S a) (S a))')
     """
 
     def __init__(
@@ -84,7 +94,7 @@ class Grammar:
     @classmethod
     def from_sdfa(cls, sdfa: SDFA) -> Self:
         """Build the right-linear grammar of the same distribution."""
-        if not hasattr(sdfa, "next_symbol_distribution") or not hasattr(sdfa, "table"):
+        if not isinstance(sdfa, SDFA):
             raise ArgumentError(f"from_sdfa takes an SDFA, not a {type(sdfa).__name__}")
         rules = sources.automaton_rules(sdfa.table)
         return cls(rules, rules[0].parent)
@@ -132,7 +142,132 @@ class Grammar:
         """Return the grammar with fractions for floats, each row summing to exactly one."""
         return self if self.is_exact else self.with_weights(map(repr, self.table.weights))
 
-    # QUERIES
+    def probability(self, word: Word, *, given_length: bool = False) -> Weight:
+        """Return the sum over a word's trees; with `given_length`, among words of its length."""
+        scorer, codes = self._scorer, self.alphabet.encode(word)
+        return scorer.conditional_probability(codes) if given_length else scorer.probability(codes)
+
+    def log_probability(self, word: Word, *, given_length: bool = False) -> float:
+        """Return the natural logarithm of a word's probability, without underflow."""
+        require_word(word)
+        return float(self.log_probabilities([word], given_length=given_length)[0])
+
+    def log_probabilities(
+        self, sample: SampleLike, *, given_length: bool = False, n_jobs: int = -1
+    ) -> Floats:
+        """Return the log probability of each word, in order; `why_not` explains a -inf."""
+        sample = as_sample(sample)
+        logs = self._scorer.log_probabilities(sample, given_length=given_length, n_jobs=n_jobs)
+        return sample.per_word(logs)
+
+    def why_not(self, word: Word) -> str | None:
+        """Say why a word has probability 0, or return `None` where the grammar derives it."""
+        is_derived = self.log_probability(word) > -math.inf
+        return None if is_derived else reason_against(self.table, word)
+
+    def prefix_probability(self, word: Word) -> Weight:
+        """Return the total probability of the words that start with the given one."""
+        if codes := self.alphabet.encode(word):
+            return self._prefix_scorer.probability(codes)
+        chance = self._chances[self.table.start]
+        require_rational([chance], self.table.kind, "the probability of stopping")
+        return chance
+
+    def probability_of(self, pattern: Pattern) -> float:
+        """Return the total probability of the words that match a DFA, an NFA, a list or a regex."""
+        dfa = pattern_dfa(pattern, self.alphabet).minify()
+        return Intersection(self.table, dfa).accepted_share() * self.termination_probability()
+
+    def expected_counts(self, sample: SampleLike, *, n_jobs: int = -1) -> dict[Rule, Weight]:
+        """Return how often each rule is used in a word's trees on average, summed over a sample."""
+        counts = self._scorer.expected_counts(as_sample(sample), n_jobs)
+        return dict(zip(self.rules, map(self.table.kind.convert, counts), strict=True))
+
+    def parse(self, word: Word) -> Tree:
+        """Return a word's most probable tree. A word that has none is refused, with the reason."""
+        for tree in self.parses(word, 1):
+            return tree
+        raise WordError(f"cannot parse {word!r:.80}: {reason_against(self.table, word)}")
+
+    def parses(self, word: Word, k: int) -> list[Tree]:
+        """Return a word's `k` most probable trees, best first, or all if it has fewer."""
+        return self._parser.best_trees(self.alphabet.encode(word), require_count("k", k))
+
+    def parse_all(self, sample: SampleLike, *, n_jobs: int = -1) -> Iterator[Parse]:
+        """Yield (id, tree, log_probability, reason) for each word, going on past failures."""
+        return self._parser.parse_all(as_sample(sample), n_jobs)
+
+    def sample(
+        self, n: int, *, length: int | None = None, max_length: int = MAX_LENGTH, seed: Seed = None
+    ) -> Sample:
+        """Draw `n` independent words, all of one `length` if that is given."""
+        n, rng = require_count("n", n), np.random.default_rng(seed)
+        if length is not None:
+            length = require_count("length", length)
+            return sample_of_length(self.table, self._scorer.floats, n, length, rng)
+        self._require_stopping("sampling")
+        return sample_words(self.table, n, require_count("max_length", max_length), rng)
+
+    def termination_probability(self) -> float:
+        """Return the total probability of all words. With exact weights, 1.0 means exactly one."""
+        chance = self._chances[self.table.start]
+        return branching.rounded_chance(chance, is_one=chance == 1)
+
+    def normalize(self) -> Self:
+        """Return the grammar conditioned on stopping: itself if it surely stops, else in floats."""
+        if self.termination_probability() == 1:
+            return self
+        return self.with_weights(branching.conditioned_weights(self.table, self._chances))
+
+    def expected_length(self) -> Weight:
+        """Return the mean length of a word, which is `math.inf` if a derivation may not stop."""
+        stops = self.termination_probability() == 1
+        return branching.expected_length(self.table) if stops else math.inf
+
+    def entropy(self, *, exact: bool = False) -> Any:
+        """Return the entropy of the trees in nats: a float, or with `exact` a sympy closed form.
+
+        It is that of the words where no word has two trees, and otherwise a bound from above.
+        """
+        return branching.entropy(self.table, exact=exact)
+
+    def to_cnf(self) -> Self:
+        """Return a grammar in Chomsky normal form that gives each word the same probability."""
+        rules = chomsky_rules(self.table, self._scorer.own, self.nonterminals)
+        return type(self)(rules, symbols=self.symbols, rescale=True)
+
+    def approximate(self, dfa: Pattern, *, conditional: bool = False) -> SDFA:
+        """Return the SDFA on a DFA's arcs that is nearest to the grammar in KL divergence.
+
+        The DFA has to accept every word, unless `conditional` asks to fit the accepted ones.
+        """
+        self._require_stopping("approximating")
+        if is_infinite(self.expected_length()):
+            raise ModelError("the grammar's expected length is infinite, which no SDFA's is")
+        return nearest_sdfa(self.table, pattern_dfa(dfa, self.alphabet), conditional=conditional)
+
+    def _require_stopping(self, action: str) -> None:
+        if (chance := self.termination_probability()) < 1:
+            raise ModelError(
+                f"{action} needs a grammar that surely stops, and this one stops with "
+                f"probability {chance:.16g}; use normalize()"
+            )
+
+    @cached_property
+    def _chances(self) -> list[Weight]:
+        return branching.stopping_chances(self.table)
+
+    @cached_property
+    def _scorer(self) -> Scorer:
+        return Scorer(self.table)
+
+    @cached_property
+    def _prefix_scorer(self) -> Scorer:
+        return Scorer(prefix_table(self.table, self._chances))
+
+    @cached_property
+    def _parser(self) -> Parser:
+        return Parser(self.table, self.rules)
 
     def to_networkx(self) -> nx.MultiDiGraph[Any]:
         """Return the graph of nonterminals and rules."""

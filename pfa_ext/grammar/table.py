@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -43,6 +43,11 @@ class RuleTable:
     def rules(self) -> Iterator[tuple[int, Body, Weight]]:
         """Yield (parent, body, weight) in the grammar's order."""
         return zip(self.parents, self.bodies, self.weights, strict=True)
+
+    def with_rules(self, rules: Mapping[tuple[int, Body], Weight]) -> RuleTable:
+        """Return the table of other rules, given as (parent, body) to weight."""
+        parents, bodies = [parent for parent, _ in rules], [body for _, body in rules]
+        return replace(self, parents=parents, bodies=bodies, weights=list(rules.values()))
 
     @cached_property
     def rows(self) -> list[list[int]]:
@@ -96,7 +101,7 @@ def build_table(rules: Sequence[Rule], nonterminals: Sequence[str], start: str) 
     missing = sorted(map(str, (children | {start}) - index.keys()))
     if missing:
         raise ModelError(
-            f"the nonterminal {missing[0]} has no rule; add one, or make it Terminal({missing[0]!r})"
+            f"the nonterminal {missing[0]} has no rule; add one, or write Terminal({missing[0]!r})"
         )
     parents = [index[rule.parent] for rule in rules]
     bodies = [tuple(map(index.__getitem__, rule.children)) for rule in rules]
