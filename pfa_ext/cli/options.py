@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import functools
+import inspect
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, cast
 
 import typer
 
@@ -50,6 +53,33 @@ Lenient = Annotated[
         help="Leave out events with an empty field, and ignore the counts in a header.",
     ),
 ]
+
+
+def _reading_options(
+    *,
+    format: Format = None,
+    symbols: Symbols = None,
+    case: Case = None,
+    activity: Activity = None,
+    time: Time = None,
+    lifecycle: Lifecycle = "complete",
+    day_first: DayFirst = None,
+    label: Label = None,
+    blank_lines: BlankLines = None,
+    lenient: Lenient = False,
+) -> None:
+    """Only the signature is used."""
+
+
+def reads_data(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command every option that a reader's message may name, as its `**reading`."""
+    shared = inspect.signature(_reading_options, eval_str=True).parameters.values()
+    own = inspect.signature(command, eval_str=True).parameters.values()
+    parameters = [*(each for each in own if each.kind is not each.VAR_KEYWORD), *shared]
+    extended: Any = functools.wraps(command)(lambda **arguments: command(**arguments))
+    extended.__signature__ = inspect.Signature(parameters)
+    extended.__annotations__ = {each.name: each.annotation for each in parameters}
+    return cast("Callable[..., None]", extended)
 
 
 def read_data(path: Path, *, time: str | None = None, **options: Any) -> Sample:

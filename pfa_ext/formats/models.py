@@ -15,7 +15,7 @@ from pfa_ext.formats import att, ebi, flexfringe, native, pautomac_model, prism
 from pfa_ext.formats.json_text import parse_json
 from pfa_ext.formats.kinds import Model, kind_of_model
 from pfa_ext.formats.notes import Tell, report
-from pfa_ext.formats.text import file_name, normalized, read_text
+from pfa_ext.formats.text import file_name, read_text
 
 _ENDINGS = {
     "json": (".json",),
@@ -78,8 +78,9 @@ def load(
     text = read_text(path)
     format = _format_of(path, format, default="json" if text.lstrip().startswith("{") else None)
     if format in _GRAMMAR_FORMATS:
-        parse = _grammar_format(format).parse
-        return parse(normalized(text), source=str(path), exact=exact, rescale=rescale)
+        from pfa_ext.formats import grammar_text
+
+        return grammar_text.parse(text, format, source=str(path), exact=exact, rescale=rescale)
     changes: list[str] = []
     with _naming(str(path)):
         model = _parse(text, path, format, exact, changes.append)
@@ -111,12 +112,6 @@ def _symbol_table(path: PathLike) -> Path:
     return plain.parent / f"{plain.stem}.syms"
 
 
-def _grammar_format(format: str) -> Any:
-    from pfa_ext.formats import johnson, pcfg
-
-    return pcfg if format == "pcfg" else johnson
-
-
 def _render(model: Any, kind: str, format: str, tell: Tell) -> tuple[str, ...]:
     """Return the file's text, and after it that of its symbol table if it has one."""
     if format == "json":
@@ -137,10 +132,9 @@ def _render(model: Any, kind: str, format: str, tell: Tell) -> tuple[str, ...]:
     if format in _GRAMMAR_FORMATS:
         if isinstance(model, WeightedDFA):
             raise FormatError("the format holds grammars; save Grammar.from_sdfa(automaton)")
-        text = _grammar_format(format).render(model)
-        if normalized(text) != text:
-            tell("loading it will compose its accents and make its no-break spaces plain")
-        return (text,)
+        from pfa_ext.formats import grammar_text
+
+        return (grammar_text.render(model, format, tell),)
     if not isinstance(model, WeightedDFA):
         raise FormatError("the format holds automata; save a grammar as .json, .pcfg or .lt")
     if format == "att":

@@ -121,7 +121,7 @@ def _read(path: PathLike, format: str | None, reading: Reading) -> Sample:
     if format == "trees":
         from pfa_ext.formats.trees import read_trees
 
-        return Sample(tuple(tree.leaves()) for tree in read_trees(path))
+        return Sample(tree.leaves() for tree in read_trees(path))
     data = read_bytes(path)
     if format == "xes" or (format is None and _XML_START.match(data)):
         from pfa_ext.formats import xes

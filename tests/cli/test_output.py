@@ -1,8 +1,9 @@
 import csv
 
 import pytest
+import typer
 
-from pfa_ext.cli.options import read_data
+from pfa_ext.cli.options import Data, read_data, reads_data
 from pfa_ext.cli.output import print_table, write_csv
 
 
@@ -17,6 +18,20 @@ def test_a_table_shows_markup_and_escapes_as_text(capsys):
     print_table(["symbol", "n"], [("[red]\x1b", 1), ("注文", 20)])
     lines = capsys.readouterr().out.splitlines()
     assert lines == ["symbol     n", "---------  --", r"[red]\x1b  1", "注文       20"]
+
+
+def test_a_command_gets_every_reading_option(tmp_path):
+    (tmp_path / "log.csv").write_text("case,activity,time\n1,a,01/02/2024\n1,b,02/01/2024\n")
+    app, words = typer.Typer(), []
+
+    @app.command()
+    @reads_data
+    def command(data: Data, **reading):
+        words.extend(read_data(data, **reading))
+
+    for flag in ("--day-first", "--month-first"):
+        app([str(tmp_path / "log.csv"), flag], standalone_mode=False)
+    assert words == [("b", "a"), ("a", "b")]
 
 
 def test_reading_notes_its_columns_on_standard_error(capsys, tmp_path):

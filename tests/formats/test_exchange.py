@@ -8,7 +8,7 @@ import networkx as nx
 import pygraphviz
 import pytest
 
-from pfa_ext import SDFA, PfaError, WeightedDFA, load, save
+from pfa_ext import SDFA, Grammar, PfaError, WeightedDFA, load, save
 from pfa_ext.formats import FormatWarning
 from tests.examples import G
 
@@ -156,6 +156,14 @@ def test_flexfringe_tells_of_states_that_it_left_out(file):
 def test_what_is_not_our_kind_of_automaton_is_refused(file, name, text, message):
     with pytest.raises(PfaError, match=message):
         load(file(name, text))
+
+
+def test_a_pcfg_file_keeps_its_fractions_until_it_is_edited(tmp_path):
+    path = tmp_path / "g.pcfg"
+    save(Grammar.from_string("S -> 'a' [1/3] | 'b' [2/3]"), path)
+    assert load(path).probability("a") == Fraction(1, 3)
+    path.write_text(path.read_text().replace("'a'", "'c'", 1))
+    assert load(path).probability("c") == pytest.approx(1 / 3)
 
 
 ODD = SDFA.from_arcs(
