@@ -15,7 +15,7 @@ _EXACT = "#= "
 
 def render(grammar: Grammar, format: str, tell: Tell) -> str:
     """Return a `.pcfg` or `.lt` file. For NLTK, fractions follow their decimals as a comment."""
-    text = (pcfg if format == "pcfg" else johnson).render(grammar)
+    text = pcfg.render(grammar) if format == "pcfg" else johnson.render(grammar)
     if normalized(text) != text:
         tell("loading it will compose its accents and make its no-break spaces plain")
     if not grammar.is_exact:
@@ -37,5 +37,5 @@ def parse(text: str, format: str, *, source: str, exact: bool, rescale: bool) ->
             grammar = pcfg.parse("\n".join(comment), source=source, exact=True)
             if render(grammar, format, lambda _: None).split() == text.split():
                 return grammar
-    reader = pcfg if format == "pcfg" else johnson
-    return reader.parse(text, source=source, exact=exact, rescale=rescale)
+    read = pcfg.parse if format == "pcfg" else johnson.parse
+    return read(text, source=source, exact=exact, rescale=rescale)
