@@ -100,7 +100,7 @@ def table_from_graph(graph: nx.MultiDiGraph[Any]) -> Table:
     """Read a graph with those attributes: `symbol`, `weight` and one `initial` are enough."""
     if not isinstance(graph, nx.DiGraph):
         raise ModelError(f"an automaton needs a directed graph, not a {type(graph).__name__}")
-    initial = [state for state, flag in graph.nodes(data="initial") if flag]
+    initial = [state for state, data in graph.nodes.items() if data.get("initial")]
     if len(initial) != 1:
         raise ModelError(f"{len(initial)} nodes have initial=True; set it on exactly one")
     objects = graph.graph.get(_OBJECTS, {})

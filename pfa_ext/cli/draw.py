@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from pfa_ext.core.errors import ArgumentError, WordError
+from pfa_ext.core.errors import ArgumentError
 
 
 def command(
@@ -51,8 +51,6 @@ def command(
     symbols = None if word is None else _split(word, subject)
     if isinstance(subject, Grammar) and symbols is not None:
         subject, symbols = subject.parse(symbols), None
-        if subject is None:
-            raise WordError(f"the grammar does not derive {word!r}, so there is no tree to draw")
     against = None if other is None else load(other)
     layout = draw(
         subject, output, word=symbols, coverage=coverage, against=against, horizontal=horizontal

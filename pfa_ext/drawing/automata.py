@@ -33,31 +33,6 @@ def automaton_picture(graph: Graph, word: Word | None, coverage: float | None) -
     return _Sheet(graph, route, coverage).picture()
 
 
-def busy_transitions(graph: Graph, coverage: float | None) -> list[Step]:
-    """Take transitions from the start, busiest first, until there are enough."""
-    size = graph.number_of_edges()
-    is_small = size <= _SMALL_TRANSITIONS and "sequences" not in graph.graph
-    budget = Budget.of(coverage, 0 if is_small else size, items=PAGE_TRANSITIONS, nodes=PAGE_STATES)
-
-    def leaving(state: Hashable) -> list[Step]:
-        return [step for step in steps_from(graph, state).values() if step.symbol is not END]
-
-    if budget.coverage == 1:
-        return [step for state in graph for step in leaving(state)]
-    start, total = initial_state(graph), _total_traffic(graph)
-    # Without traffic, each transition counts the same.
-    missing = budget.coverage * (total or size)
-    states, chosen = {start}, []
-    for step in busiest_first(start, leaving, lambda s: s.traffic, lambda s: [s.target]):
-        if step.target in states or len(states) < budget.nodes:
-            chosen.append(step)
-            states.add(step.target)
-            missing -= step.traffic if total else 1
-        if missing <= 0 or len(chosen) >= budget.items or step.target not in states:
-            break
-    return chosen
-
-
 def _total_traffic(graph: Graph) -> float:
     """A word makes one transition fewer than it makes visits."""
     return max(sum(visits for _, visits in graph.nodes(data="traffic", default=0.0)) - 1, 0.0)
@@ -73,13 +48,34 @@ class _Sheet:
         if route.surprise is not None and route.surprise not in self.walked:
             self.walked.append(route.surprise)
         on_route = [route.steps[choice] for choice in self.walked if choice in route.steps]
-        steps = [*busy_transitions(graph, coverage), *on_route]
+        self.size, self.total = graph.number_of_edges(), _total_traffic(graph)
+        steps = [*self._busy_transitions(coverage), *on_route]
         self.shown = {step.choice: step for step in steps if step.symbol is not END}
-        is_whole = len(self.shown) == graph.number_of_edges()
+        self.is_whole = len(self.shown) == self.size
         ends = (end for step in self.shown.values() for end in (step.source, step.target))
         states = [initial_state(graph), *ends, *(state for state, _ in self.walked)]
-        order = dict.fromkeys([*states, *graph] if is_whole else states)
+        order = dict.fromkeys([*states, *graph] if self.is_whole else states)
         self.ids = {state: f"q{number}" for number, state in enumerate(order)}
+
+    def _busy_transitions(self, coverage: float | None) -> list[Step]:
+        """Take transitions from the start, busiest first, until there are enough."""
+        is_small = self.size <= (_SMALL_TRANSITIONS if self.sequences is None else PAGE_TRANSITIONS)
+        budget = Budget.of(coverage, is_small, items=PAGE_TRANSITIONS, nodes=PAGE_STATES)
+        if budget.coverage == 1:
+            return [step for state in self.graph for step in self._leaving(state)]
+        start = initial_state(self.graph)
+        missing = budget.coverage * (self.total or self.size)  # with no traffic, all count alike
+        states, chosen = {start}, list[Step]()
+        for step in busiest_first(start, self._leaving, lambda s: s.traffic, lambda s: [s.target]):
+            states.add(step.target)
+            if missing <= 0 or len(chosen) >= budget.items or len(states) > budget.nodes:
+                break
+            chosen.append(step)
+            missing -= step.traffic if self.total else 1
+        return chosen
+
+    def _leaving(self, state: Hashable) -> list[Step]:
+        return [step for step in steps_from(self.graph, state).values() if step.symbol is not END]
 
     def picture(self) -> Picture:
         picture = style.new_picture()
@@ -110,10 +106,7 @@ class _Sheet:
         return f"#{text}{' (!)' * (choice == self.route.surprise)}" if text else ""
 
     def _is_cut(self, state: Hashable) -> bool:
-        steps = steps_from(self.graph, state).values()
-        hidden = [
-            step for step in steps if step.symbol is not END and step.choice not in self.shown
-        ]
+        hidden = [step for step in self._leaving(state) if step.choice not in self.shown]
         visits = self.graph.nodes[state].get("traffic")
         return _traffic(hidden) > _MUCH * visits if visits else bool(hidden)
 
@@ -121,8 +114,9 @@ class _Sheet:
         stop = steps_from(self.graph, state).get(END)
         text = "" if stop is None else stop.label
         if stop is not None and self.sequences is not None:
-            is_marked = (stop.weight or 0) >= _RARE_END or (state, END) in self.walked
-            text = percent(stop.weight or 0) if is_marked else ""
+            chance = stop.weight or 0
+            is_marked = self.is_whole or chance >= _RARE_END or stop.choice in self.walked
+            text = percent(chance) if is_marked else ""
         if colour := self._colour((state, END)):
             text = f"{text or 0} {self._positions((state, END))}"
         node = style.state_node(name_text(state), text, is_cut=self._is_cut(state))
@@ -164,12 +158,11 @@ class _Sheet:
 
     def _key(self) -> list[str]:
         if self.sequences is not None:
-            return [
-                f"Learned from {counted(round(self.sequences), 'sequence')}. A square box is a step: "
-                "its chance at that point, and its count. Ends below 1% are not marked."
-            ]
+            source = f"Learned from {counted(round(self.sequences), 'sequence')}."
+            ends = " Ends below 1% are not marked." * (not self.is_whole)
+            return [f"{source} Each step has its chance at that point, and its count.{ends}"]
         if any("sign" in step.data for step in self.shown.values()):
-            return ["Solid arrows are a DFA. Broken ones add each word's sign."]
+            return ["Solid: the DFA. Broken: the signs that the reduction adds."]
         return []
 
     def _route_notes(self) -> list[str]:
@@ -187,15 +180,14 @@ class _Sheet:
         return notes
 
     def _left_out(self) -> list[str]:
-        size, total = self.graph.number_of_edges(), _total_traffic(self.graph)
-        if len(self.shown) == size:
+        if self.is_whole:
             return []
         text = (
             f"Shown: {len(self.ids):,} of {counted(len(self.graph), 'state')} and "
-            f"{len(self.shown):,} of {counted(size, 'transition')}."
+            f"{len(self.shown):,} of {counted(self.size, 'transition')}."
         )
-        if total:
-            hidden = max(1 - _traffic(self.shown.values()) / total, 0.0)
+        if self.total:
+            hidden = max(1 - _traffic(self.shown.values()) / self.total, 0.0)
             text += f" Left out: {percent(hidden)} of the traffic."
         if any(map(self._is_cut, self.ids)):
             text += " Dashed states have more ways on."

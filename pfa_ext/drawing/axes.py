@@ -16,7 +16,7 @@ from matplotlib.artist import Artist
 from matplotlib.patches import BoxStyle
 from matplotlib.path import Path
 
-from pfa_ext.drawing.layout import Layout, Spline, numbers
+from pfa_ext.drawing.layout import Layout, Spline, lay_out, numbers
 from pfa_ext.drawing.style import Attributes, Picture
 
 if TYPE_CHECKING:
@@ -46,9 +46,10 @@ class _Zoom(Artist):
             resize(scale)
 
 
-def draw_on_axes(layout: Layout, ax: Axes) -> None:
-    """Draw a laid-out picture so that it fills the axes."""
-    picture, placed = layout
+def draw_on_axes(picture: Picture, ax: Axes) -> Layout:
+    """Lay a picture out for the shape of the axes, and draw it so that it fills them."""
+    width, height = ax.bbox.size * _POINTS / ax.figure.dpi
+    picture, placed = layout = lay_out(picture, page=(width, height))
     canvas = _Canvas(picture, ax)
     for edge in layout.edges():
         canvas.edge(*edge)
@@ -61,6 +62,7 @@ def draw_on_axes(layout: Layout, ax: Axes) -> None:
     ax.set(xlim=(left - _MARGIN, right + _MARGIN), ylim=(bottom - _MARGIN, top + _MARGIN))
     ax.set_aspect("equal")
     ax.set_axis_off()
+    return layout
 
 
 def _dashes(look: Attributes) -> Any:
@@ -84,8 +86,9 @@ class _Canvas:
 
     def _outline(self, node: str, look: Attributes, centre: Any, size: Any, fill: str) -> None:
         corner = min(10, size.min() / 3) if "rounded" in look["style"] else 0
-        box = BoxStyle("round", pad=0, rounding_size=corner)
-        shape: Any = box(*-size / 2, *size, 1) if look["shape"] == "box" else "o"
+        (x, y), (width, height) = -size / 2, size
+        box = BoxStyle.Round(pad=0, rounding_size=corner)
+        shape: Any = box(x, y, width, height, 1) if look["shape"] == "box" else "o"
         marker = nx.draw_networkx_nodes(
             self.picture,
             {node: centre},
@@ -103,7 +106,7 @@ class _Canvas:
         curve = _curve(spline)
         arrows: Any = nx.draw_networkx_edges(
             nx.DiGraph([(source, target)]),
-            {source: curve.vertices[0], target: curve.vertices[-1]},  # type: ignore[index]
+            {source: spline.points[0], target: spline.points[-1]},
             edge_color=look["color"],
             style=_dashes(look),
             arrowstyle="-" if spline.tip is None else "-|>",

@@ -84,7 +84,7 @@ def comparison_picture(first: Graph, second: Graph, coverage: float | None) -> P
     moves = list(itertools.chain(*product.moves.values()))
     gaps = {move[:2]: visits[move.source] * abs(move.rise) for move in moves}
     moves.sort(key=lambda move: (-gaps[move[:2]], -visits[move.source] * sum(move.chances)))
-    budget = Budget.of(coverage, len(moves), items=_PAGE_STEPS, nodes=_PAGE_STEPS)
+    budget = Budget.of(coverage, len(moves) <= _PAGE_STEPS, items=_PAGE_STEPS, nodes=_PAGE_STEPS)
     shown = _widest(moves, gaps, product, budget)
     picture = _picture(next(iter(product.moves)), shown, gaps)
     style.set_caption(picture, list(_caption(shown, gaps, product)))
@@ -173,7 +173,7 @@ def _picture(start: Pair, shown: list[_Move], gaps: _Gaps) -> Picture:
 
 
 def _node(pair: Pair, stop: _Move | None) -> Attributes:
-    name = " | ".join("–" if state is None else name_text(state) for state in pair)
+    name = " | ".join(dict.fromkeys("–" if state is None else name_text(state) for state in pair))
     node = style.state_node(name, stop.label if stop else "")
     return node | style.outline(stop.colour, strong=True) if stop and stop.rise else node
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from typing import TYPE_CHECKING, Any
 
 import networkx as nx
@@ -68,15 +69,15 @@ def draw(
     picture = picture_of(model, word=word, coverage=coverage, against=against)
     if horizontal is not None:
         picture.graph["graph"]["rankdir"] = "LR" if horizontal else "TB"
-    layout = lay_out(picture)
+    if ax is None:
+        layout = lay_out(picture)
+    else:
+        from pfa_ext.drawing.axes import draw_on_axes
+
+        layout = draw_on_axes(picture, ax)
     if path is not None:
         write_picture(layout, path)
-    if ax is None:
-        return layout.placed
-    from pfa_ext.drawing.axes import draw_on_axes
-
-    draw_on_axes(layout, ax)
-    return ax
+    return layout.placed if ax is None else ax
 
 
 def picture_of(
@@ -112,7 +113,9 @@ def _graph_of(model: Any) -> Any:
 
 def to_dot(model: Any) -> str:
     """Write the whole of a model, however large, in Graphviz's DOT language."""
-    picture = picture_of(model, coverage=1)
+    graph = copy.copy(_graph_of(model))
+    graph.graph = graph.graph | {"sequences": None}  # weights, not a process map's percentages
+    picture = picture_of(graph, coverage=1)
     picture.graph["graph"].setdefault("rankdir", "LR")
     return dot_text(picture)
 

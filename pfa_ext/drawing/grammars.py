@@ -12,7 +12,7 @@ import networkx as nx
 
 from pfa_ext.drawing import style
 from pfa_ext.drawing.labels import counted, decimal, name_text, percent, weight_label
-from pfa_ext.drawing.selection import Budget, busiest_first
+from pfa_ext.drawing.selection import Budget, busiest_first, checked_coverage
 from pfa_ext.drawing.steps import Graph, initial_state
 from pfa_ext.drawing.style import Attributes, Picture
 
@@ -48,7 +48,7 @@ def grammar_picture(graph: Graph, coverage: float | None) -> Picture:
 
 
 def _all_rules(graph: Graph) -> list[Hashable]:
-    return [node for node, kind in graph.nodes(data="kind") if kind == "rule"]
+    return [node for node, data in graph.nodes.items() if data["kind"] == "rule"]
 
 
 def _traffic(graph: Graph, *rules: Hashable) -> float:
@@ -57,7 +57,9 @@ def _traffic(graph: Graph, *rules: Hashable) -> float:
 
 def _busy_rules(graph: Graph, coverage: float | None) -> list[Hashable]:
     rules = _all_rules(graph)
-    budget = Budget.of(coverage, len(rules), items=PAGE_RULES, nodes=PAGE_NONTERMINALS)
+    budget = Budget.of(
+        coverage, len(rules) <= PAGE_RULES, items=PAGE_RULES, nodes=PAGE_NONTERMINALS
+    )
     if budget.coverage == 1:
         return rules
     total = _traffic(graph, *rules)
@@ -66,7 +68,7 @@ def _busy_rules(graph: Graph, coverage: float | None) -> list[Hashable]:
         return _traffic(graph, rule) if total else graph.nodes[rule].get("weight", 0.0)
 
     start, missing = initial_state(graph), budget.coverage * (total or len(rules))
-    nonterminals, chosen = {start}, []
+    nonterminals, chosen = {start}, list[Hashable]()
     for rule in busiest_first(start, graph.successors, priority, graph.successors):
         nonterminals.update(graph.successors(rule))
         if missing <= 0 or len(chosen) >= budget.items:
@@ -101,10 +103,9 @@ def _rules_left_out(graph: Graph, shown: list[Hashable]) -> list[str]:
 
 def tree_picture(graph: nx.DiGraph[Any], coverage: float | None) -> Picture:
     """Draw a parse tree from its root, level by level; `coverage` is the share of its nodes."""
-    budget = Budget.of(coverage, len(graph), items=PAGE_TREE_NODES, nodes=PAGE_TREE_NODES)
-    room = min(budget.nodes, round(budget.coverage * len(graph)))
+    room = PAGE_TREE_NODES if coverage is None else round(checked_coverage(coverage) * len(graph))
     root = next(iter(graph))
-    edges = list(itertools.islice(nx.bfs_edges(graph, root), max(int(room) - 1, 0)))
+    edges = list(itertools.islice(nx.bfs_edges(graph, root), max(room - 1, 0)))
     children = Counter(parent for parent, _ in edges)
     picture = style.new_picture(rankdir="TB", ordering="out", nodesep=0.12, splines="polyline")
     picture.graph["edge"] |= {"arrowhead": "none", "tailport": "s", "headport": "n"}

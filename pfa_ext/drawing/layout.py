@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -19,13 +19,18 @@ if TYPE_CHECKING:
 MAX_EDGES = 5_000
 """The most arrows in a picture that is laid out."""
 
+PAGE = (640.0, 900.0)
+"""The points that a picture may take, across and down, before it has to shrink."""
+
 _PROGRAMS = ("dot", "neato", "twopi", "circo", "fdp", "sfdp")
 _LAYERED_CYCLES = 100  # past this many edges more than nodes, layers can take minutes to untangle
-_PAGE = (640.0, 900.0)  # points that a picture may take before it has to shrink
 _FONTLESS_SIZE = 10  # with no fonts, Graphviz leaves room for text of this size, whatever is asked
 _GLYPH = np.array([0.55, 1.05])  # a character's usual width and a line's height, in font sizes
 _T = np.linspace(0, 1, 40)[:, None]
 _BERNSTEIN = np.hstack([(1 - _T) ** 3, 3 * _T * (1 - _T) ** 2, 3 * _T**2 * (1 - _T), _T**3])
+
+
+Page: TypeAlias = tuple[float, float]
 
 
 class Spline(NamedTuple):
@@ -59,10 +64,9 @@ class Layout(NamedTuple):
         corners = numbers(self.placed.graph_attr["bb"])
         return corners[2:] - corners[:2]
 
-    @property
-    def page_scale(self) -> float:
-        """How far the picture shrinks to fit a page; 1 where it fits."""
-        return min(1.0, float((_PAGE / np.maximum(self.extent, 1)).min()))
+    def scale_on(self, page: Page) -> float:
+        """Return how far the picture shrinks to fit a page; 1 where it fits."""
+        return min(1.0, float((page / np.maximum(self.extent, 1)).min()))
 
     def edges(self) -> list[tuple[str, str, dict[str, Any], Any]]:
         """Return each edge's ends, its look with the defaults filled in, and its placing."""
@@ -92,7 +96,7 @@ def numbers(text: str) -> Floats:
     return np.array(text.split(","), dtype=float)
 
 
-def lay_out(picture: Picture, program: str | None = None) -> Layout:
+def lay_out(picture: Picture, program: str | None = None, page: Page = PAGE) -> Layout:
     """Place everything: in layers, unless told otherwise or the picture is far too tangled."""
     edges = picture.number_of_edges()
     if edges > MAX_EDGES:
@@ -106,19 +110,19 @@ def lay_out(picture: Picture, program: str | None = None) -> Layout:
         program = "neato"
     if program not in (None, "dot"):
         return _placed(picture, program, overlap="scale", maxiter=200)
-    if not picture.graph.get("is_process_map") and (plain := _layered(picture)).is_clear():
+    if not picture.graph.get("is_process_map") and (plain := _layered(picture, page)).is_clear():
         return plain
-    return _layered(with_boxed_labels(picture))
+    return _layered(with_boxed_labels(picture), page)
 
 
-def _layered(picture: Picture) -> Layout:
+def _layered(picture: Picture, page: Page) -> Layout:
     """Keep the picture's direction, or else take the one that fits a page better."""
     if "rankdir" in picture.graph["graph"]:
         return _placed(picture, "dot")
     across = _placed(picture, "dot", rankdir="LR")
-    if across.page_scale == 1:
+    if across.scale_on(page) == 1:
         return across
-    return max(_placed(picture, "dot", rankdir="TB"), across, key=lambda each: each.page_scale)
+    return max(_placed(picture, "dot", rankdir="TB"), across, key=lambda each: each.scale_on(page))
 
 
 def _placed(picture: Picture, program: str, **settings: object) -> Layout:

@@ -43,15 +43,17 @@ def plot_selection(selection: Any, path: PathLike | None = None, *, ax: Axes | N
     """Plot the free energy by number of nonterminals, with the lowest marked.
 
     It takes `select_grammar`'s result, or a mapping of each number to a fit or a free energy.
+    Fits by EM have no free energy, and show their BIC.
     """
     fits = getattr(selection, "fits", selection)
     if not isinstance(fits, Mapping):
         fits = {fit.nonterminals: fit for fit in fits}
     sizes = sorted(fits)
-    energies = _numbers([getattr(fits[k], "free_energy", fits[k]) for k in sizes], "the selection")
-    chosen = getattr(selection, "best", None)
-    best = next((at for at, k in enumerate(sizes) if fits[k] is chosen), int(energies.argmin()))
-    ax = _axes(ax, path, "nonterminals", _FREE_ENERGY)
+    is_em = any(getattr(fit, "method", None) == "em" for fit in fits.values())
+    figure, name = ("bic", "BIC (nats)") if is_em else ("free_energy", _FREE_ENERGY)
+    energies = _numbers([getattr(fits[k], figure, fits[k]) for k in sizes], "the selection")
+    best = int(energies.argmin())
+    ax = _axes(ax, path, "nonterminals", name)
     ax.plot(sizes, energies, color=BLUE, marker="o")
     label = f"best: {sizes[best]}, at {energies[best]:,.1f}"
     ax.plot(sizes[best], energies[best], "D", color=VERMILION, markersize=9, label=label)

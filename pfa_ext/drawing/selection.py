@@ -24,15 +24,20 @@ class Budget(NamedTuple):
     nodes: float = math.inf
 
     @classmethod
-    def of(cls, coverage: float | None, size: int, *, items: int, nodes: int) -> Budget:
+    def of(cls, coverage: float | None, is_small: bool, *, items: int, nodes: int) -> Budget:
         """Honour a stated coverage; by default show a small model whole, and a page of others."""
         if coverage is None:
-            return cls(1.0) if size <= items else cls(DEFAULT_COVERAGE, items, nodes)
-        if not isinstance(coverage, Real) or not 0 < coverage <= 1:
-            raise ArgumentError(
-                f"coverage is a share of the traffic, above 0 and at most 1, not {coverage!r}"
-            )
-        return cls(coverage)
+            return cls(1.0) if is_small else cls(DEFAULT_COVERAGE, items, nodes)
+        return cls(checked_coverage(coverage))
+
+
+def checked_coverage(coverage: float) -> float:
+    """Refuse a coverage that is not a share."""
+    if not isinstance(coverage, Real) or not 0 < coverage <= 1:
+        raise ArgumentError(
+            f"coverage is a share of the traffic, above 0 and at most 1, not {coverage!r}"
+        )
+    return coverage
 
 
 def busiest_first(

@@ -39,12 +39,13 @@ class Step(NamedTuple):
 
 def initial_state(graph: Graph) -> Hashable:
     """Return the state where words start."""
-    return next(state for state, is_initial in graph.nodes(data="initial") if is_initial)
+    initial: Hashable = next(state for state, data in graph.nodes.items() if data.get("initial"))
+    return initial
 
 
 def steps_from(graph: Graph, state: Hashable) -> dict[Hashable, Step]:
     """Return a state's choices of positive weight, by symbol."""
-    steps = {
+    steps: dict[Hashable, Step] = {
         symbol: Step(state, symbol, target, data.get("weight"), data.get("traffic", 0.0), data)
         for target, edges in graph.adj[state].items()
         for symbol, data in edges.items()

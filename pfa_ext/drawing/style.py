@@ -23,7 +23,7 @@ START = "start"
 FONT_SIZE = 14.0
 FONT = "Helvetica,Arial,sans-serif"
 _THINNEST = 0.8
-_CAPTION_COLUMNS = 72
+_CAPTION_COLUMNS = 76
 _SHORT_NAME = 4  # characters that fit in a circle
 
 
@@ -36,7 +36,7 @@ def new_picture(**graph: Any) -> Picture:
     return nx.MultiDiGraph(
         graph={
             **text,
-            **{"fontsize": FONT_SIZE - 1, "fontcolor": GREY, "labeljust": "l", "bgcolor": PAPER},
+            **{"fontsize": FONT_SIZE - 2, "fontcolor": GREY, "labeljust": "l", "bgcolor": PAPER},
             **{"pad": 0.2, "nodesep": 0.3, "ranksep": 0.25, **graph},
         },
         node={**text, **outline(SLATE), "shape": "circle", "style": "filled", "margin": 0.03},
@@ -59,7 +59,7 @@ def stroke(share: float, colour: str = SLATE) -> Attributes:
     level = math.sqrt(min(share, 1.0))
     return {
         "penwidth": round(_THINNEST + 2.8 * level, 2),
-        "color": tint(colour, 0.45 + 0.55 * level),
+        "color": tint(colour, 0.55 + 0.45 * level),
     }
 
 
