@@ -1,0 +1,96 @@
+"""A back-off automaton: sparse arcs, and for any other symbol a state to ask instead.
+
+This is the layout of an ARPA language model. It holds a smoothed automaton and an n-gram alike,
+in memory that follows the observed transitions.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from pfa_ext.automaton.batch import dense_index, find_arc
+from pfa_ext.core.arrays import Codes, Floats, Ints
+from pfa_ext.core.compiled import inline, kernel
+from pfa_ext.passive.stream import Stream
+
+
+class Backoff(NamedTuple):
+    """Where a state has no arc, it takes its fallback's, scaled by its own rest.
+
+    The fallback -1 is uniform over the outcomes, and leaves the run in the state that has it.
+    """
+
+    starts: Ints
+    symbols: Codes
+    targets: Codes
+    logs: Floats
+    fallbacks: Codes
+    log_rests: Floats
+    initial: int
+    width: int
+    arc_index: Codes
+
+    @classmethod
+    def of(
+        cls,
+        arcs: tuple[Ints, Codes, Codes, Floats],
+        fallbacks: Codes,
+        log_rests: Floats,
+        initial: int,
+        width: int,
+    ) -> Backoff:
+        """Index the (starts, symbols, targets, logs) of the arcs."""
+        index = dense_index(arcs[0], arcs[1], width)
+        return cls(*arcs, fallbacks, log_rests, int(initial), width, index)
+
+    def log_chances(self, stream: Stream) -> Floats:
+        """Return the log probability of each event, given those before it in its word."""
+        logs = np.empty(len(stream.events))
+        _walk(self, stream.events, None, logs)
+        return logs
+
+    def states_at(self, events: Codes) -> Codes:
+        """Return the state in which each event happens."""
+        states = np.empty_like(events)
+        _walk(self, events, states, None)
+        return states
+
+    def steps(self, states: Codes, symbols: Codes) -> tuple[Floats, Codes]:
+        """Return the log probability and the target of each state's step on its symbol."""
+        logs, targets = np.empty(len(states)), np.empty_like(states)
+        _steps(self, states, symbols, logs, targets)
+        return logs, targets
+
+
+@inline
+def step(model: Backoff, state: int, symbol: int) -> tuple[float, int]:
+    """Return the log probability of a symbol in a state, and the next state."""
+    log_scale = 0.0
+    arc = find_arc(model.starts, model.symbols, model.arc_index, state, symbol)
+    while arc < 0:
+        log_scale += model.log_rests[state]
+        if model.fallbacks[state] < 0:
+            return log_scale - math.log(model.width), state
+        state = model.fallbacks[state]
+        arc = find_arc(model.starts, model.symbols, model.arc_index, state, symbol)
+    return log_scale + model.logs[arc], model.targets[arc]
+
+
+@kernel
+def _walk(model: Backoff, events: Codes, states: Codes | None, logs: Floats | None) -> None:
+    state = model.initial
+    for at, symbol in enumerate(events):
+        if states is not None:
+            states[at] = state
+        log_chance, state = step(model, state, symbol)
+        if logs is not None:
+            logs[at] = log_chance
+
+
+@kernel
+def _steps(model: Backoff, states: Codes, symbols: Codes, logs: Floats, targets: Codes) -> None:
+    for at in range(len(states)):
+        logs[at], targets[at] = step(model, states[at], symbols[at])

@@ -1,0 +1,223 @@
+"""Which red state a blue node should join: by Bayesian evidence, by ALERGIA, or by MDI."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from pfa_ext.core.arrays import Codes, Floats, Ints
+from pfa_ext.core.compiled import inline, kernel
+from pfa_ext.passive.backoff import Backoff, step
+from pfa_ext.passive.evidence import log_rising, offer
+from pfa_ext.passive.slots import empty_keys, key_of, slot_of
+from pfa_ext.passive.tree import Tree, child_at, fold, node_at, place_of, total_at, unfold
+
+PROMOTE = -1
+
+_STRENGTH = 10.0  # of the prior, which is centred on the bigram
+_DECAY = 0.5  # agreement counts for less with depth; disagreement counts in full
+_LEAST_TRAFFIC = 0.1  # after decay, below which a subtree is not compared
+_HOPELESS = -6.0  # nats of evidence at which a comparison is given up
+_PAIRS = 30  # the most state pairs in one comparison
+_RARE = 5.0  # a node seen less often may not be a second state for its symbol
+_SHORTLIST = 32
+
+FRESH = 0.1
+"""The prior weight of a target that no arc on the symbol has yet, beside 1 for each that does."""
+
+
+class Bayes(NamedTuple):
+    """The prior of the default criterion, what it has decided so far, and its scratch space."""
+
+    bigram: Backoff
+    contexts: Codes
+    """The bigram's state after each symbol."""
+    keys: Ints
+    arc_counts: Codes
+    """With `keys`, a hash table from (red state, symbol) to the number of arcs that enter so."""
+    entries: Codes
+    """Lists, one a symbol, of the red states that it enters: rows of (red state, next row)."""
+    last_entries: Codes
+    """The last row of each symbol's list, whose head is the row numbered as the symbol."""
+    choices: Codes
+    scores: Floats
+    decays: Floats
+
+    @classmethod
+    def of(cls, bigram: Backoff, contexts: Codes, nodes: int) -> Bayes:
+        """Prepare for a tree of that many nodes."""
+        keys = empty_keys(nodes)
+        entries = np.zeros((bigram.width + nodes, 2), np.int32)
+        last_entries = np.arange(bigram.width + 1, dtype=np.int32)
+        last_entries[-1] = bigram.width  # one more, for the first free row
+        scratch = np.empty(_SHORTLIST, np.int32), np.empty(_SHORTLIST), np.empty(_PAIRS)
+        arc_counts = np.zeros(len(keys), np.int32)
+        return cls(bigram, contexts, keys, arc_counts, entries, last_entries, *scratch)
+
+
+@inline
+def _arcs_into(bayes: Bayes, red: int, symbol: int) -> int:
+    return bayes.arc_counts[slot_of(bayes.keys, key_of(red, symbol, bayes.bigram.width))]
+
+
+@kernel
+def record_arc(bayes: Bayes, red: int, symbol: int) -> None:
+    """Note that one more arc on a symbol enters a red state."""
+    key = key_of(red, symbol, bayes.bigram.width)
+    slot = slot_of(bayes.keys, key)
+    if not bayes.keys[slot]:
+        row = bayes.last_entries[-1]
+        bayes.last_entries[-1] += 1
+        bayes.entries[row, 0] = red
+        bayes.entries[bayes.last_entries[symbol], 1] = row
+        bayes.last_entries[symbol] = row
+    bayes.keys[slot] = key
+    bayes.arc_counts[slot] += 1
+
+
+@kernel
+def choose_by_evidence(tree: Tree, bayes: Bayes, blue: int, reds: int, pairs: Codes) -> int:
+    """Return the red state of highest posterior odds against a new state, or `PROMOTE`."""
+    symbol = tree.symbols[blue]
+    must_join = tree.counts[blue] < _RARE and bayes.entries[symbol, 1] != 0
+    best, best_odds = PROMOTE, -np.inf if must_join else 0.0
+    for at in range(_shortlist(tree, bayes, blue, reds, must_join)):
+        red = bayes.choices[at]
+        odds = math.log1p(_arcs_into(bayes, red, symbol) / FRESH)
+        odds += _log_bayes_factor(tree, bayes, blue, red, pairs, -np.inf if must_join else _HOPELESS)
+        if odds > best_odds:
+            best, best_odds = red, odds
+    return best
+
+
+@kernel
+def _shortlist(tree: Tree, bayes: Bayes, blue: int, reds: int, must_join: bool) -> int:
+    """List the red states whose rows are most like a blue node's, with work in step with its count.
+
+    Those that its symbol already enters come first, then the oldest, which are the busiest.
+    """
+    symbol, count = tree.symbols[blue], tree.counts[blue]
+    arcs, child = 0, tree.children[blue]
+    while child:
+        arcs, child = arcs + 1, tree.siblings[child]
+    reach = int(min(reds, 16 + 16 * count / arcs))
+    scores = bayes.scores[: int(min(_SHORTLIST, 4 + count / 16))]
+    scores[:] = -np.inf
+    row, listed = bayes.entries[symbol, 1], 0
+    while row and listed < reach:
+        red = bayes.entries[row, 0]
+        prior = math.log1p(_arcs_into(bayes, red, symbol) / FRESH)
+        offer(bayes.choices, scores, red, prior + _likeness(tree, blue, red))
+        row, listed = bayes.entries[row, 1], listed + 1
+    for red in range(0 if must_join else reach):
+        if not _arcs_into(bayes, red, symbol):
+            offer(bayes.choices, scores, red, _likeness(tree, blue, red))
+            listed += 1
+    return min(listed, len(scores))
+
+
+@kernel
+def _likeness(tree: Tree, blue: int, red: int) -> float:
+    """Guess the log-likelihood of a node's row in a red state, by Bhattacharyya's overlap."""
+    overlap, child = 0.0, tree.children[blue]
+    while child:
+        twin = child_at(tree, red, tree.symbols[child])
+        if twin:
+            overlap += math.sqrt(tree.counts[child] * tree.counts[twin])
+        child = tree.siblings[child]
+    count = tree.counts[blue]
+    return count * math.log((overlap * overlap / count + FRESH) / (tree.totals[red] + FRESH))
+
+
+@kernel
+def _log_bayes_factor(
+    tree: Tree, bayes: Bayes, blue: int, red: int, pairs: Codes, hopeless: float
+) -> float:
+    """Sum, over the pairs that a fold would join, the log odds that they share one row."""
+    pairs[0, 0], pairs[0, 1], bayes.decays[0] = red, blue, 1.0
+    done, listed, total = 0, 1, 0.0
+    while done < listed:
+        place, node, decay = pairs[done, 0], pairs[done, 1], bayes.decays[done]
+        done += 1
+        context, count = bayes.contexts[tree.symbols[node]], tree.counts[node]
+        term = log_rising(_STRENGTH, count) - log_rising(_STRENGTH + total_at(tree, place), count)
+        child = tree.children[node]
+        while child:
+            symbol, count = tree.symbols[child], tree.counts[child]
+            twin = child_at(tree, place, symbol)
+            if twin:
+                prior = _STRENGTH * math.exp(step(bayes.bigram, context, symbol)[0])
+                term += log_rising(prior + tree.counts[twin], count) - log_rising(prior, count)
+                if symbol != tree.stop and listed < _PAIRS and count * decay >= _LEAST_TRAFFIC:
+                    pairs[listed, 0], pairs[listed, 1] = place_of(tree, twin), child
+                    bayes.decays[listed] = decay * _DECAY
+                    listed += 1
+            child = tree.siblings[child]
+        total += term * decay if term > 0 else term
+        if min(term, total) < hopeless:
+            return -np.inf
+    return total
+
+
+@kernel
+def choose_by_hoeffding(tree: Tree, alpha: float, blue: int, reds: int, stack: Codes) -> int:
+    """Return the first red state that ALERGIA (Carrasco and Oncina 1994) finds compatible."""
+    scale = math.sqrt(math.log(2 / alpha) / 2)
+    for red in range(reds):
+        if _are_compatible(tree, scale, blue, red, stack):
+            return red
+    return PROMOTE
+
+
+@kernel
+def _are_compatible(tree: Tree, scale: float, blue: int, red: int, stack: Codes) -> bool:
+    stack[0, 0], stack[0, 1] = red, blue
+    pending = 1
+    while pending:
+        pending -= 1
+        place, node = stack[pending, 0], stack[pending, 1]
+        bound = scale * (total_at(tree, place) ** -0.5 + tree.counts[node] ** -0.5)
+        if _differs(tree, place, -node, bound) or _differs(tree, -node, place, bound):
+            return False
+        child = tree.children[node]
+        while child:
+            twin = child_at(tree, place, tree.symbols[child])
+            # At a count of scale² or less the bound is over 1, there and further down.
+            if twin and tree.symbols[child] != tree.stop and tree.counts[child] > scale * scale:
+                stack[pending, 0], stack[pending, 1] = place_of(tree, twin), child
+                pending += 1
+            child = tree.siblings[child]
+    return True
+
+
+@kernel
+def _differs(tree: Tree, place: int, other: int, bound: float) -> bool:
+    """Tell whether some arc's frequency is higher in one place by more than the bound."""
+    child = tree.children[node_at(tree, place)]
+    while child:
+        twin = child_at(tree, other, tree.symbols[child])
+        other_share = tree.counts[twin] / total_at(tree, other) if twin else 0.0
+        if tree.counts[child] / total_at(tree, place) - other_share > bound:
+            return True
+        child = tree.siblings[child]
+    return False
+
+
+class Divergence(NamedTuple):
+    """MDI's threshold, as log-likelihood a state, and the room for its trial folds."""
+
+    price: float
+    journal: Codes
+
+
+@kernel
+def choose_by_divergence(tree: Tree, mdi: Divergence, blue: int, reds: int, stack: Codes) -> int:
+    """Return the first red state that MDI (Thollard, Dupont and de la Higuera 2000) accepts."""
+    for red in range(reds):
+        entries = fold(tree, blue, red, stack, tree.homes[:0], mdi.journal)
+        cost, saved = unfold(tree, blue, mdi.journal[:entries])
+        if cost < mdi.price * saved:
+            return red
+    return PROMOTE

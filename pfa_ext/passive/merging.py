@@ -1,0 +1,113 @@
+"""Red-blue state merging (Lang, Pearlmutter and Price 1998): one loop for every criterion."""
+
+from __future__ import annotations
+
+import heapq
+
+import numpy as np
+
+from pfa_ext.core.arrays import Codes, Floats
+from pfa_ext.core.compiled import kernel
+from pfa_ext.passive.counts import Counts
+from pfa_ext.passive.criteria import (
+    PROMOTE,
+    Bayes,
+    Divergence,
+    choose_by_divergence,
+    choose_by_evidence,
+    choose_by_hoeffding,
+    record_arc,
+)
+from pfa_ext.passive.smoothing import Prior
+from pfa_ext.passive.stream import Stream
+from pfa_ext.passive.tree import UNDECIDED, Tree, fold, grow_tree, promote, red_counts
+
+_LEAST_STACK = 64
+
+
+def merge_by_evidence(stream: Stream, prior: Prior) -> Counts:
+    """Decide the most frequent blue node first, by the Bayes factor of its future."""
+    tree = grow_tree(stream)
+    bayes = Bayes.of(prior.bigram, prior.contexts, len(tree.symbols))
+    return _merged(tree, tree.counts, bayes=bayes)
+
+
+def alergia(stream: Stream, alpha: float) -> Counts:
+    """Merge where no frequency differs by Hoeffding's bound at confidence `alpha`."""
+    tree = grow_tree(stream)
+    return _merged(tree, _shallow_first(tree), alpha=alpha)
+
+
+def mdi(stream: Stream, alpha: float) -> Counts:
+    """Merge where the divergence from the sample grows by less than `alpha` a state saved."""
+    tree = grow_tree(stream)
+    journal = np.empty((len(tree.symbols), 4), np.int32)
+    divergence = Divergence(alpha * float(tree.counts[0]), journal)
+    return _merged(tree, _shallow_first(tree), divergence=divergence)
+
+
+def _shallow_first(tree: Tree) -> Floats:
+    """Rank the nodes by length; ties go by node number, which is lexicographic."""
+    urgency = np.zeros(len(tree.symbols))
+    _descend(tree, urgency)
+    return urgency
+
+
+def _merged(
+    tree: Tree,
+    urgency: Floats,
+    bayes: Bayes | None = None,
+    alpha: float | None = None,
+    divergence: Divergence | None = None,
+) -> Counts:
+    room = len(tree.symbols) + _LEAST_STACK
+    stack, changed = np.empty((room, 2), np.int32), np.empty(room, np.int32)
+    return red_counts(tree, _red_blue(tree, urgency, bayes, alpha, divergence, stack, changed))
+
+
+@kernel
+def _descend(tree: Tree, urgency: Floats) -> None:
+    for node in range(len(urgency)):
+        if tree.children[node]:
+            urgency[tree.children[node]] = urgency[node] - 1
+        if tree.siblings[node]:
+            urgency[tree.siblings[node]] = urgency[node]
+
+
+@kernel
+def _red_blue(
+    tree: Tree,
+    urgency: Floats,
+    bayes: Bayes | None,
+    alpha: float | None,
+    divergence: Divergence | None,
+    stack: Codes,
+    changed: Codes,
+) -> int:
+    """Decide blue nodes until none is left, and return the number of red states.
+
+    Numba compiles only the criterion that is not `None`.
+    """
+    reds = np.int64(0)
+    queue = [(0.0, 0)]
+    while queue:
+        blue = heapq.heappop(queue)[1]
+        if tree.reds[blue] != UNDECIDED:  # a node is queued again whenever it grows
+            continue
+        red = PROMOTE
+        if bayes is not None:
+            red = choose_by_evidence(tree, bayes, blue, reds, stack)
+            record_arc(bayes, reds if red == PROMOTE else red, tree.symbols[blue])
+        if alpha is not None:
+            red = choose_by_hoeffding(tree, alpha, blue, reds, stack)
+        if divergence is not None:
+            red = choose_by_divergence(tree, divergence, blue, reds, stack)
+        if red == PROMOTE:
+            listed = promote(tree, blue, reds, changed)
+            reds += 1
+        else:
+            listed = fold(tree, blue, red, stack, changed, None)
+        for node in changed[:listed]:
+            if tree.symbols[node] != tree.stop:
+                heapq.heappush(queue, (-urgency[node], np.int64(node)))
+    return reds

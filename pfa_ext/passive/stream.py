@@ -1,0 +1,58 @@
+"""A training sample as the kernels read it: distinct words end to end, each closed by a stop."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pfa_ext.core.arrays import Codes, Floats, Ints, row_positions
+
+
+class Stream(NamedTuple):
+    """Word `i` is `events[offsets[i]:offsets[i + 1]]`, and its last event is `stop`."""
+
+    events: Codes
+    offsets: Ints
+    weights: Floats
+    stop: int
+    """The size of the alphabet. The code after it stands for `UNKNOWN`."""
+
+    @classmethod
+    def of(cls, codes: Codes, offsets: Ints, weights: Floats, stop: int) -> Stream:
+        """Close each word of a flat sample with a stop."""
+        events = np.insert(codes, offsets[1:], stop)
+        return cls(events, offsets + np.arange(len(offsets)), weights, stop)
+
+    def reweighted(self, weights: Floats) -> Stream:
+        """Return the words with other weights, without those of weight 0."""
+        kept = np.flatnonzero(weights)
+        positions, offsets = row_positions(self.offsets, kept)
+        return Stream(self.events[positions], offsets, weights[kept], self.stop)
+
+    @property
+    def size(self) -> float:
+        """The number of events, with the words' weights."""
+        return float((np.diff(self.offsets) * self.weights).sum())
+
+    @property
+    def width(self) -> int:
+        """The number of outcomes: the symbols, stopping and `UNKNOWN`."""
+        return self.stop + 2
+
+
+def folds(stream: Stream, counts: Ints, number: int) -> list[tuple[Stream, Stream]]:
+    """Deal the words, `counts[i]` copies of each, into (training, held-out) pairs.
+
+    The deal is a fixed shuffle of the sorted words, so it ignores the sample's own order.
+    """
+    order = np.random.default_rng(0).permutation(len(counts))
+    ends = np.empty_like(counts)
+    ends[order] = np.cumsum(counts[order])
+    pairs = []
+    for fold in range(number):
+        held = (ends + fold) // number - (ends - counts + fold) // number
+        if 0 < held.sum() < counts.sum():
+            each = stream.weights / counts
+            pairs.append((stream.reweighted(each * (counts - held)), stream.reweighted(each * held)))
+    return pairs

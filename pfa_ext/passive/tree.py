@@ -1,0 +1,222 @@
+"""The prefix tree that state merging works on, and the fold of one subtree into a red state.
+
+A node is both a prefix and the arc that leads to it; a stop is a leaf. Red states are the nodes
+that are final in the automaton, and blue ones are their children that are not yet decided.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from pfa_ext.core.arrays import Codes, Floats, Ints
+from pfa_ext.core.compiled import inline, kernel
+from pfa_ext.passive.counts import Counts, rows_of
+from pfa_ext.passive.slots import empty_keys, key_of, slot_of
+from pfa_ext.passive.stream import Stream
+
+UNDECIDED = -1
+
+
+class Tree(NamedTuple):
+    """Node 0 is the root, so as a link 0 means none. A *place* is a red state, or minus a node."""
+
+    symbols: Codes
+    counts: Floats
+    children: Codes
+    """The first child of each node."""
+    siblings: Codes
+    reds: Codes
+    """The red state that each node has become or joined, or `UNDECIDED`."""
+    homes: Codes
+    """The node whose children are each red state's arcs."""
+    totals: Floats
+    """The traffic through each red state."""
+    keys: Ints
+    arcs: Codes
+    """With `keys`, a hash table from (red state, symbol) to a node."""
+    stop: int
+
+
+def grow_tree(stream: Stream) -> Tree:
+    """Build the tree of a stream's sorted words, numbering the nodes in lexicographic order."""
+    room = len(stream.events) + 1
+    symbols, children, siblings, homes = (np.zeros(room, np.int32) for _ in range(4))
+    keys = empty_keys(room)
+    tree = Tree(
+        *(symbols, np.zeros(room), children, siblings, np.full(room, UNDECIDED, np.int32)),
+        *(homes, np.zeros(room), keys, np.zeros(len(keys), np.int32), stream.stop),
+    )
+    _insert_words(tree, stream, np.zeros(np.diff(stream.offsets).max() + 1, np.int32))
+    return tree
+
+
+def red_counts(tree: Tree, size: int) -> Counts:
+    """Read off the automaton, once no blue node is left."""
+    width = tree.stop + 2
+    used = tree.keys[: size * width + 1]  # all keys lie here, unless they have wrapped round
+    nodes = tree.arcs[: len(used)]
+    rows, slots = rows_of(used, tree.counts[nodes], size, width)
+    return Counts(rows, np.maximum(tree.reds[nodes[slots]], 0))
+
+
+@kernel
+def _insert_words(tree: Tree, stream: Stream, path: Codes) -> None:
+    """Each word shares a prefix with the one before, whose nodes are on `path`."""
+    used = 1
+    tree.symbols[0] = stream.stop
+    for word, weight in enumerate(stream.weights):
+        tree.counts[0] += weight
+        is_shared = word > 0
+        for depth, symbol in enumerate(stream.events[stream.offsets[word] : stream.offsets[word + 1]]):
+            if not is_shared or tree.symbols[path[depth + 1]] != symbol:
+                if is_shared:
+                    tree.siblings[path[depth + 1]] = used
+                else:
+                    tree.children[path[depth]] = used
+                is_shared = False
+                tree.symbols[used], path[depth + 1] = symbol, used
+                used += 1
+            tree.counts[path[depth + 1]] += weight
+
+
+@inline
+def place_of(tree: Tree, node: int) -> int:
+    """Return where a node's arc leads."""
+    return tree.reds[node] if tree.reds[node] != UNDECIDED else -node
+
+
+@inline
+def node_at(tree: Tree, place: int) -> int:
+    """Return the node whose children are a place's arcs."""
+    return tree.homes[place] if place >= 0 else -place
+
+
+@inline
+def total_at(tree: Tree, place: int) -> float:
+    """Return the traffic through a place."""
+    return tree.totals[place] if place >= 0 else tree.counts[-place]
+
+
+@inline
+def child_at(tree: Tree, place: int, symbol: int) -> int:
+    """Return a place's arc on a symbol, or 0."""
+    if place >= 0:
+        return tree.arcs[slot_of(tree.keys, key_of(place, symbol, tree.stop + 2))]
+    child = tree.children[-place]
+    while child and tree.symbols[child] != symbol:
+        child = tree.siblings[child]
+    return child
+
+
+@inline
+def set_arc(tree: Tree, red: int, symbol: int, node: int) -> None:
+    """Make a node a red state's arc on a symbol."""
+    key = key_of(red, symbol, tree.stop + 2)
+    slot = slot_of(tree.keys, key)
+    tree.keys[slot], tree.arcs[slot] = key, node
+
+
+@kernel
+def promote(tree: Tree, blue: int, red: int, changed: Codes) -> int:
+    """Make a blue node the next red state. List its children in `changed`; return how many."""
+    tree.reds[blue], tree.homes[red], tree.totals[red] = red, blue, tree.counts[blue]
+    listed = 0
+    child = tree.children[blue]
+    while child:
+        set_arc(tree, red, tree.symbols[child], child)
+        changed[listed] = child
+        listed += 1
+        child = tree.siblings[child]
+    return listed
+
+
+@kernel
+def fold(
+    tree: Tree, blue: int, red: int, stack: Codes, changed: Codes, journal: Codes | None
+) -> int:
+    """Send a blue node's arc to a red state, and add its subtree's counts to what lies there.
+
+    List the blue nodes that are new or heavier in `changed`, and return how many. A trial
+    instead lists each (place, node, twin, old sibling) in its `journal`, for `unfold`.
+    """
+    tree.reds[blue] = red
+    stack[0, 0], stack[0, 1] = red, blue
+    pending, listed = 1, 0
+    while pending:
+        pending -= 1
+        place, node = stack[pending, 0], tree.children[stack[pending, 1]]
+        while node:
+            symbol, sibling = tree.symbols[node], tree.siblings[node]
+            twin = child_at(tree, place, symbol)
+            if journal is not None:
+                entry = journal[listed]
+                entry[0], entry[1], entry[2], entry[3] = place, node, twin, sibling
+                listed += 1
+            elif place >= 0 and (not twin or tree.reds[twin] == UNDECIDED):
+                changed[listed] = twin if twin else node
+                listed += 1
+            if place >= 0:
+                tree.totals[place] += tree.counts[node]
+            if not twin:
+                parent = node_at(tree, place)
+                tree.siblings[node], tree.children[parent] = tree.children[parent], node
+                if place >= 0:
+                    set_arc(tree, place, symbol, node)
+            else:
+                tree.counts[twin] += tree.counts[node]
+                if symbol != tree.stop:
+                    stack[pending, 0], stack[pending, 1] = place_of(tree, twin), node
+                    pending += 1
+            node = sibling
+    return listed
+
+
+@kernel
+def unfold(tree: Tree, blue: int, journal: Codes) -> tuple[float, int]:
+    """Undo a trial fold. Return the log-likelihood that it cost, and the states that it saved.
+
+    Each state's log-likelihood is the sum of n ln n over its arcs, less that of its total.
+    """
+    cost, saved = 0.0, 1
+    for at in range(len(journal) - 1, -1, -1):
+        place, node, twin = journal[at, 0], journal[at, 1], journal[at, 2]
+        count = tree.counts[node]
+        if place >= 0:
+            cost += _withdraw(tree.totals, place, count)
+        if not twin:
+            tree.children[node_at(tree, place)] = tree.siblings[node]
+            tree.siblings[node] = journal[at, 3]
+            if place >= 0:
+                _clear_arc(tree, place, tree.symbols[node])
+            continue
+        growth = _withdraw(tree.counts, twin, count)
+        if tree.symbols[node] == tree.stop:
+            cost += _n_log_n(count) - growth
+        else:  # the node's own arc and total cancel, and so do those of a twin that is not red
+            cost -= growth if tree.reds[twin] != UNDECIDED else 0.0
+            saved += 1
+    tree.reds[blue] = UNDECIDED
+    return cost - _n_log_n(tree.counts[blue]), saved
+
+
+@inline
+def _n_log_n(count: float) -> float:
+    return count * math.log(count) if count > 0 else 0.0
+
+
+@inline
+def _withdraw(counts: Floats, at: int, amount: float) -> float:
+    """Lower a count, and return by how much its n ln n falls."""
+    before = _n_log_n(counts[at])
+    counts[at] -= amount
+    return before - _n_log_n(counts[at])
+
+
+@inline
+def _clear_arc(tree: Tree, red: int, symbol: int) -> None:
+    """Take back the latest `set_arc`; no other key has yet probed past its slot."""
+    slot = slot_of(tree.keys, key_of(red, symbol, tree.stop + 2))
+    tree.keys[slot], tree.arcs[slot] = 0, 0
