@@ -7,6 +7,7 @@ from automata.fa.dfa import DFA
 
 import pfa_ext
 from pfa_ext import SDFA, Grammar, draw, drawing
+from pfa_ext.theory.slopes import figure_1
 
 HERE = Path(__file__).parent
 
@@ -53,7 +54,7 @@ def automata() -> None:
 
 
 def grammars() -> None:
-    """A grammar, a parse, and the learning of balanced brackets."""
+    """A grammar, a parse, and the learning of aⁿbⁿ."""
     grammar = Grammar.from_string(SENTENCES)
     draw(grammar, HERE / "grammar.svg")
     draw(grammar.parse(["she", "saw", "the", "comet", "with", "a", "lens"]), HERE / "tree.svg")
@@ -67,3 +68,4 @@ if __name__ == "__main__":
     orders()
     automata()
     grammars()
+    figure_1(HERE / "figure-1.svg")

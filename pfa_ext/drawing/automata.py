@@ -173,6 +173,8 @@ class _Sheet:
             what = f"#{position}, {'the end' if symbol is END else name_text(symbol)}"
             if step := route.steps.get(route.surprise):
                 notes.append(f"(!) The most surprising is {what}, at {step.label}.")
+            elif self.sequences is not None:
+                notes.append(f"(!) Training never saw {what}, at that point. The path ends there.")
             else:
                 notes.append(f"(!) The model gives no chance to {what}.")
         if hidden := len(route.positions) - len(self.walked):

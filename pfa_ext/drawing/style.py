@@ -37,7 +37,7 @@ def new_picture(**graph: Any) -> Picture:
         graph={
             **text,
             **{"fontsize": FONT_SIZE - 2, "fontcolor": GREY, "labeljust": "l", "bgcolor": PAPER},
-            **{"pad": 0.2, "nodesep": 0.3, "ranksep": 0.25, **graph},
+            **{"margin": 0, "pad": 0.2, "nodesep": 0.3, "ranksep": 0.25, **graph},
         },
         node={**text, **outline(SLATE), "shape": "circle", "style": "filled", "margin": 0.03},
         edge={**text, "color": SLATE, "penwidth": 1.2, "arrowsize": 0.65},
