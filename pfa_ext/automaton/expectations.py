@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from typing import Any, Literal, TypeAlias
 
+from pfa_ext.automaton.mass import require_finite
 from pfa_ext.automaton.pairs import product
 from pfa_ext.automaton.reachability import reachable
 from pfa_ext.automaton.table import Table, aligned
@@ -108,7 +109,7 @@ def _visits(table: Table, closed: bool) -> list[Weight]:
     if not closed:
         visits = prefix_masses(table.converted(Kind.FLOAT))
         if table.kind is Kind.FLOAT or sum(visits) < _WELL_CONDITIONED:
-            return visits
+            return require_finite(visits)
     return prefix_masses(table)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from fractions import Fraction
 
-from pfa_ext.automaton.reachability import entrances, exits, trim
+from pfa_ext.automaton.reachability import entrances, exits, incoming_arcs, trim
 from pfa_ext.automaton.table import Table
 from pfa_ext.core.errors import ModelError
 from pfa_ext.core.linear import is_infinite, solve
@@ -24,7 +24,33 @@ _MEND = "use WeightedDFA(...).normalize() to turn any weights into probabilities
 
 def suffix_masses(table: Table) -> list[Weight]:
     """Return each state's total weight of suffixes, `math.inf` where it diverges."""
-    return solve([list(row.values()) for row in table.rows], table.finals, table.kind)
+    rows, finals = [list(row.values()) for row in table.rows], list(table.finals)
+    if table.kind is Kind.EXACT:
+        one = table.kind.one
+        for state in _stochastic_states(table):
+            rows[state], finals[state] = [], one
+    return solve(rows, finals, table.kind)
+
+
+def _stochastic_states(table: Table) -> set[int]:
+    """Return the states that reach only live rows that sum to one. Their mass needs no solve."""
+    states = {state for state, total in enumerate(row_sums(table)) if total == 1}
+    if states:
+        states &= exits(table).keys()
+        incoming = incoming_arcs(table)
+        others = [state for state in range(len(table)) if state not in states]
+        for state in others:
+            sources = states.intersection(source for _, source in incoming[state])
+            states -= sources
+            others.extend(sources)
+    return states
+
+
+def require_finite(masses: list[Weight]) -> list[Weight]:
+    """Refuse the sums of a stochastic table that diverged, as they can only by rounding."""
+    if any(map(is_infinite, masses)):
+        raise ModelError("the weight of a cycle rounds to 1 in floats; use to_exact() first")
+    return masses
 
 
 def total_mass(table: Table) -> Weight:
@@ -77,6 +103,17 @@ def rescale_rows(table: Table) -> Table:
         arc=lambda source, weight, _: weight / sums[source],
         final=lambda state, weight: weight / sums[state] if weight else weight,
     )
+
+
+def float_table(table: Table) -> Table:
+    """Round each weight to a float, unless that would change which words have weight."""
+    rounded = table.converted(Kind.FLOAT)
+    if sum(map(bool, rounded.weights())) < sum(map(bool, table.weights())):
+        raise ModelError(
+            f"the weight {brief(min(filter(None, table.weights())))} is below the least float, "
+            "and would become 0; keep the exact weights"
+        )
+    return rounded
 
 
 def exact_table(table: Table) -> Table:

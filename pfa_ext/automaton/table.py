@@ -92,7 +92,10 @@ class Table:
         if kind is self.kind:
             return self
         self.require_numbers("changing the arithmetic")
-        return self.mapped(kind.convert, kind)
+        try:
+            return self.mapped(kind.convert, kind)
+        except OverflowError:
+            raise ModelError("a weight is above the largest float; normalize() first") from None
 
     def over(self, alphabet: Alphabet) -> Table:
         """Return the table with its symbols renumbered in a larger alphabet."""

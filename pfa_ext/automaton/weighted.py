@@ -157,7 +157,7 @@ class WeightedDFA(SupportDFA):
 
     def to_float(self) -> Self:
         """Return the automaton with floats for weights."""
-        return self.from_table(self.table.converted(Kind.FLOAT))
+        return self.from_table(mass.float_table(self.table))
 
     def subs(self, values: Mapping[Any, WeightLike]) -> Self:
         """Give values to the unknowns of symbolic weights, each by its symbol or its name."""

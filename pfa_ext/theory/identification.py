@@ -6,19 +6,15 @@ differ only in the probability of x.
 
 from __future__ import annotations
 
-import itertools
 import math
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
 from pfa_ext.automaton.sdfa import SDFA
 from pfa_ext.core.errors import ArgumentError, LimitError, require_count
 from pfa_ext.core.weights import WeightLike, as_weight
-
-MAX_ENUMERATED_EXAMPLES = 16
-"""The longest sequence of examples for which a learner is tried on every outcome."""
 
 MAX_EXAMPLES = 5_000
 """The most examples in an exact best probability, whose time grows with their cube."""
@@ -70,26 +66,6 @@ def best_identification_probability(languages: int | Iterable[WeightLike], m: in
         return int(max(i**k * (whole - i) ** (m - k) for i in near))
 
     return Fraction(sum(math.comb(m, k) * likeliest(k) for k in range(m + 1)), n * whole**m)
-
-
-def identification_probabilities(
-    learner: Callable[[list[str]], SDFA], probabilities: Iterable[WeightLike], m: int
-) -> list[Fraction]:
-    """Return a learner's exact chance to identify each language, over all sequences of m examples.
-
-    >>> from pfa_ext import prefix_tree
-    >>> identification_probabilities(prefix_tree, ["1/2", "1/3"], 2)
-    [Fraction(1, 2), Fraction(0, 1)]
-    """
-    if require_count("m", m) > MAX_ENUMERATED_EXAMPLES:
-        raise LimitError(f"m is {m:,}, and the limit for 2^m runs is {MAX_ENUMERATED_EXAMPLES}")
-    success = dict.fromkeys(_distinct(probabilities), Fraction(0))
-    for examples in itertools.product("xy", repeat=m):
-        guess = learner(list(examples))
-        p, k = guess.probability("x"), examples.count("x")
-        if p in success and guess.probability("y") == 1 - p:
-            success[Fraction(p)] += Fraction(p) ** k * (1 - Fraction(p)) ** (m - k)
-    return list(success.values())
 
 
 class IdentificationLimit(NamedTuple):

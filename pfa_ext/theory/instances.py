@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from fractions import Fraction
 
 from pfa_ext.automaton.sdfa import SDFA
@@ -16,6 +17,11 @@ def running_example() -> SDFA:
 def geometric(stop: Fraction) -> SDFA:
     """Return one state with one letter, which stops with the given chance."""
     return SDFA.from_arcs([(0, "a", 0, 1 - stop)], final_weights={0: stop}, initial_state=0)
+
+
+def words_up_to(symbols: str, length: int) -> list[str]:
+    """Return every word of at most so many symbols, shortest first."""
+    return ["".join(w) for n in range(length + 1) for w in itertools.product(symbols, repeat=n)]
 
 
 def random_targets(count: int, states: int) -> list[SDFA]:

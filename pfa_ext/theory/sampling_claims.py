@@ -5,20 +5,24 @@ from __future__ import annotations
 import itertools
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
 from fractions import Fraction
 
 from pfa_ext.automaton.distance import distance
 from pfa_ext.automaton.estimation import prefix_tree
 from pfa_ext.automaton.sdfa import SDFA
 from pfa_ext.core.bounds import angluin_radius_squared, dkw_sample_size
+from pfa_ext.queries import (
+    identification_rates,
+    learn_by_enumeration,
+    maximum_likelihood,
+    two_word_family,
+)
 from pfa_ext.theory.approximation import expected_squared_l2_error
 from pfa_ext.theory.claims import Claim, Finding, Verdict
 from pfa_ext.theory.identification import (
     best_identification_probability,
     identification_bound,
     identification_limit,
-    identification_probabilities,
     two_word_language,
 )
 from pfa_ext.theory.instances import geometric, running_example
@@ -58,17 +62,27 @@ def _lemma_1() -> Finding:
     )
 
 
-def _maximum_likelihood(chances: Sequence[Fraction]) -> Callable[[list[str]], SDFA]:
-    languages = list(map(two_word_language, chances))
-    return lambda words: max(languages, key=lambda g: math.prod(map(g.probability, words)))
+def _theorem_1() -> Finding:
+    target = geometric(Fraction(1, 3))
+    sizes, runs = (100, 1_000, 10_000, 100_000), 3
+    guesses = {
+        n: [learn_by_enumeration(target.sample(n, seed=s), max_states=1) for s in range(runs)]
+        for n in sizes
+    }
+    stops = {n: sorted({g.automaton.probability("") for g in each}) for n, each in guesses.items()}
+    found = ", ".join(f"{' or '.join(map(str, stops[n]))} at n = {n:,}" for n in sizes)
+    return Finding(
+        all(guess.automaton == target for n in sizes[-2:] for guess in guesses[n]),
+        f"one state that stops with 1/3; in {runs} runs the enumeration answered {found}",
+    )
 
 
 def _proposition_1() -> Finding:
     n = 10
-    chances = [Fraction(i, n + 1) for i in range(1, n + 1)]
+    family = two_word_family(n)
     holds, found = True, []
     for m in (1, 2):
-        success = identification_probabilities(_maximum_likelihood(chances), chances, m)
+        success = identification_rates(maximum_likelihood(family), family, m)
         best, bound = best_identification_probability(n, m), identification_bound(n, m)
         holds &= sum(success) / n == best <= bound
         found.append(f"m = {m}: {best} ≤ {bound}")
@@ -155,6 +169,12 @@ CLAIMS = (
         "a sample of n words is within I(n) in d∞, except with chance n^-a",
         Verdict.PROVED,
         _lemma_1,
+    ),
+    Claim(
+        "pfa/theorem-1",
+        "trying every automaton in turn identifies the target in the limit (and Corollary 1)",
+        Verdict.MEASURED,
+        _theorem_1,
     ),
     Claim(
         "pfa/proposition-1",

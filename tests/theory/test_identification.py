@@ -3,12 +3,11 @@ from fractions import Fraction
 
 import pytest
 
-from pfa_ext import PfaError, prefix_tree
+from pfa_ext import PfaError
 from pfa_ext.theory.identification import (
     best_identification_probability,
     identification_bound,
     identification_limit,
-    identification_probabilities,
     two_word_language,
 )
 
@@ -39,11 +38,6 @@ def test_one_example_tells_two_certainties_apart():
     assert best_identification_probability([0, 1], 1) == 1
 
 
-def test_the_prefix_tree_succeeds_when_the_frequency_is_the_probability():
-    found = identification_probabilities(prefix_tree, ["1/4", "1/2", "1/3"], 4)
-    assert found == [Fraction(27, 64), Fraction(3, 8), 0]
-
-
 @pytest.mark.parametrize("precision", [4, 5, 7])
 def test_the_stated_size_is_the_largest_in_the_family(precision):
     n = 2**precision
@@ -60,5 +54,3 @@ def test_bad_families_and_too_much_work_are_refused():
     for languages, m in ((["1/2", "1/2"], 1), ([], 1), ([2], 1), (0, 1), (10, 10**6)):
         with pytest.raises(PfaError):
             best_identification_probability(languages, m)
-    with pytest.raises(PfaError, match="limit"):
-        identification_probabilities(prefix_tree, ["1/2"], 40)

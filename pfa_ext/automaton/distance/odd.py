@@ -16,7 +16,7 @@ from itertools import count
 
 from pfa_ext.automaton.distance.budget import Budget, step_cost
 from pfa_ext.automaton.distance.powers import Node, PowerSums
-from pfa_ext.automaton.mass import suffix_masses
+from pfa_ext.automaton.mass import require_finite, suffix_masses
 from pfa_ext.automaton.pairs import Pair, Product, product
 from pfa_ext.core.errors import LimitError
 from pfa_ext.core.linear import strong_components
@@ -47,7 +47,8 @@ class _Subtrees:
         )
         if both.first.kind is Kind.FLOAT or max(map(len, components)) <= _EXACT_COMPONENT:
             overlaps = suffix_masses(both.weighted(lambda v, w: min(v, w) ** sums.order))
-            self._overlap = dict(zip(both.pairs, map(_rounded_down, overlaps), strict=True))
+            shortened = map(_rounded_down, require_finite(overlaps))
+            self._overlap = dict(zip(both.pairs, shortened, strict=True))
 
     def bounds(self, node: Node) -> tuple[Weight, Weight]:
         """Use |x - y|^k ≤ x^k + y^k - 2 min(x, y)^k, where the arcs' minima bound the last term."""

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TypeAlias
 
-from pfa_ext.automaton.mass import suffix_masses
+from pfa_ext.automaton.mass import require_finite, suffix_masses
 from pfa_ext.automaton.pairs import Pair, Product, product
 from pfa_ext.automaton.table import Table
 from pfa_ext.core.weights import Weight
@@ -82,7 +82,7 @@ class PowerSums:
 def _own_sums(table: Table, order: int) -> list[Weight]:
     if order == 1:
         return [table.kind.one] * len(table)
-    return suffix_masses(table.mapped(lambda weight: weight**order))
+    return require_finite(suffix_masses(table.mapped(lambda weight: weight**order)))
 
 
 def _mixed_sums(both: Product, i: int, j: int) -> dict[Pair, Weight]:
