@@ -133,7 +133,7 @@ def _name(order: float) -> str:
 def _print_table(is_equal: bool, found: list[Distance], divergences: tuple[float, float]) -> None:
     rows = [("equal", "yes" if is_equal else "no", "")]
     for each in found:
-        detail = [] if each.power is None else [f"exactly {each}".replace("exactly about", "about")]
+        detail = [f"exactly {each.formula}"] if each.formula else []
         if each.witness is not None:
             word = each.witness
             detail.append(f"at {word if isinstance(word, str) else list(word)!r}")

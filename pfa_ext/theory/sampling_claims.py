@@ -25,13 +25,14 @@ from pfa_ext.theory.identification import (
     identification_limit,
     two_word_language,
 )
-from pfa_ext.theory.instances import geometric, running_example
+from pfa_ext.theory.instances import geometric, running_example, words_up_to
 
 
 def _distances() -> Finding:
     """Hold each distance against its definition, summed over the short words."""
     first, second, depth = geometric(Fraction(1, 2)), geometric(Fraction(1, 3)), 120
-    gaps = [abs(first.probability("a" * n) - second.probability("a" * n)) for n in range(depth)]
+    words = words_up_to("a", depth - 1)
+    gaps = [abs(Fraction(first.probability(word) - second.probability(word))) for word in words]
     tail = first.prefix_probability("a" * depth) + second.prefix_probability("a" * depth)
     found = {order: distance(first, second, order) for order in (1, 2, 3, 4)}
     largest = distance(first, second, math.inf)

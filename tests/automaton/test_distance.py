@@ -7,6 +7,7 @@ from automata.fa.dfa import DFA
 
 from pfa_ext import SDFA, WeightedDFA, distance
 from pfa_ext.automaton.distance import odd
+from pfa_ext.automaton.distance.powers import PowerSums
 from pfa_ext.core.errors import ArgumentError, ModelError, WordError
 from pfa_ext.theory.instances import geometric
 from tests.examples import E, G, path_weight, words_up_to
@@ -29,6 +30,8 @@ def test_two_geometric_distributions_have_their_closed_forms():
     assert distance(HALF, THIRD, 1).exact == sympy.Rational(7, 18)
     assert distance(HALF, THIRD, 2).exact ** 2 == sympy.Rational(1, 30)
     assert distance(HALF, THIRD, 3).power == Fraction(217, 23328) - Fraction(3, 665)
+    sums = PowerSums(HALF.table, THIRD.table, 3)
+    assert sums.signed(sums.root) == Fraction(3, 665)
     assert distance(HALF, THIRD, 4).exact ** 4 == sympy.Rational(613, 789360)
 
 
@@ -155,6 +158,14 @@ def test_near_floats_lose_no_digits_to_cancellation(order):
     right = float(distance(a, b, order, tolerance=0, max_steps=300))
     found = distance(a.to_float(), b.to_float(), order, tolerance=0, max_steps=300)
     assert (float(found), found.exact) == (pytest.approx(right, rel=1e-9, abs=0), None)
+
+
+@pytest.mark.parametrize("order", ORDERS)
+def test_automata_that_differ_by_rounding_are_near_in_every_order(order):
+    g = SDFA.random(30, "ab", seed=0).to_float()
+    rounded = SDFA.from_table(g.table.mapped(lambda weight: math.exp(math.log(weight))))
+    assert rounded != g
+    assert distance(g, rounded, order, tolerance=1e-12, max_steps=200).upper < 1e-11
 
 
 def test_bad_arguments_are_refused():

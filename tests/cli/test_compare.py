@@ -3,7 +3,8 @@ from fractions import Fraction
 
 import pytest
 
-from pfa_ext import SDFA, WeightedDFA, learn, save
+import pfa_ext
+from pfa_ext import SDFA, WeightedDFA, save
 from pfa_ext.theory.instances import geometric
 
 
@@ -30,7 +31,7 @@ def test_two_files_of_data_are_their_frequencies(cli):
 
 
 def test_a_learned_model_is_its_automaton_and_says_how_to_read_lines(cli, tmp_path):
-    save(learn([["go"], ["go"]]), "model.json")
+    save(pfa_ext.learn([["go"], ["go"]]), "model.json")
     (tmp_path / "words.txt").write_text("go\ngo\n")
     assert json.loads(cli("compare", "model.json", "words.txt", "--json").out)["equal"]
 

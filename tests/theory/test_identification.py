@@ -34,6 +34,14 @@ def test_the_optimum_is_the_sum_of_the_largest_likelihoods(languages, m):
     assert total <= m + 1
 
 
+def test_the_corollary_s_step_holds_from_a_threshold_of_3_57():
+    def is_safe(b):
+        return identification_bound(1, math.ceil(b) - 1) <= b**2
+
+    assert all(is_safe(Fraction(hundredths, 100)) for hundredths in range(357, 2000))
+    assert not is_safe(Fraction(301, 100))
+
+
 def test_one_example_tells_two_certainties_apart():
     assert best_identification_probability([0, 1], 1) == 1
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from numbers import Real
 
 from pfa_ext.automaton.distance.budget import Budget
@@ -59,10 +60,16 @@ def distance(
         zero = first.kind.zero
         return Distance(order, zero, zero, None if isinstance(zero, float) else zero)
     if order != math.inf:
-        return _power_distance(first, second, int(order), budget)
-    if _is_tree(first) or _is_tree(second):  # the search ends within the tree
-        budget = budget._replace(steps=math.inf)
-    return maximum_distance(first, second, first.alphabet.encode(differing), budget)
+        found = _power_distance(first, second, int(order), budget)
+    else:
+        if _is_tree(first) or _is_tree(second):  # the search ends within the tree
+            budget = budget._replace(steps=math.inf)
+        found = maximum_distance(first, second, first.alphabet.encode(differing), budget)
+    if order == 1 or found.upper <= 2 * found.lower + budget.tolerance:
+        return found
+    # No order exceeds d₁, whose first bound is already tight where two automata nearly agree.
+    ceiling = _power_distance(first, second, 1, Budget(0.0, 0)).upper
+    return replace(found, upper=max(found.lower, min(found.upper, ceiling)))
 
 
 def _budget(order: float, tolerance: float | None, max_steps: int) -> Budget:

@@ -56,7 +56,7 @@ class _Subtrees:
         upper = sum(sums.apart(node))
         if sums.order > 1 and not self._overlap:
             return 0 * upper, upper
-        lower = abs(sums.signed(node))
+        lower: Weight = abs(sums.signed(node))
         b_over_a, a_over_b = (ratios.get(pair) for ratios in self._ratios)
         if (b_over_a and b * b_over_a <= a) or (a_over_b and a * a_over_b <= b):
             return lower, lower

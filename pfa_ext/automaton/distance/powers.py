@@ -49,7 +49,8 @@ class PowerSums:
     def settled(self, node: Node) -> Weight:
         """Return the share of the prefix itself, and of the extensions that one side alone has."""
         (left, right), a, b = node
-        total = abs(a * self.first.finals[left] - b * self.second.finals[right]) ** self.order
+        difference: Weight = abs(a * self.first.finals[left] - b * self.second.finals[right])
+        total = difference**self.order
         left_row, right_row = self.first.rows[left], self.second.rows[right]
         for scale, row, other, sums in (
             (a, left_row, right_row, self._left),

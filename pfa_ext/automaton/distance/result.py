@@ -9,9 +9,10 @@ from functools import cached_property
 from typing import Any
 
 from pfa_ext.core.alphabet import Word
-from pfa_ext.core.weights import Weight, brief
+from pfa_ext.core.weights import Weight
 
 _ROOT_BITS = 51  # so that the ends of the interval, and its middle, are floats
+_PRINTED_BITS = 64
 _SIMPLIFIED_BITS = 1_000  # sympy factors a radicand, which takes long on a larger one
 
 
@@ -33,7 +34,7 @@ class Distance:
     @classmethod
     def from_powers(cls, order: int, lower: Weight, upper: Weight) -> Distance:
         """Take the roots of bounds on the sum of powers, rounding outwards."""
-        if isinstance(lower, float):
+        if isinstance(lower, float) or isinstance(upper, float):
             return cls(order, lower ** (1 / order), upper ** (1 / order))
         power = lower if lower == upper else None
         return cls(order, _root(lower, order)[0], _root(upper, order)[1], power)
@@ -50,16 +51,21 @@ class Distance:
         is_short = self.power.denominator.bit_length() < _SIMPLIFIED_BITS
         return sympy.root(sympy.Rational(self.power), self.order, evaluate=is_short)
 
+    @property
+    def formula(self) -> str | None:
+        """The exact distance as text, where it is known and fits on a line."""
+        if self.power is None or self.power.denominator.bit_length() > _PRINTED_BITS:
+            return None
+        return str(self.lower) if self.lower == self.upper else f"({self.power})^(1/{self.order})"
+
     def __float__(self) -> float:
         return float((self.lower + self.upper) / 2)
 
     def __str__(self) -> str:
-        if self.power is None:
-            ends = [f"{float(end):.10g}" for end in (self.lower, self.upper)]
-            return ends[0] if ends[0] == ends[1] else f"between {ends[0]} and {ends[1]}"
-        if self.lower == self.upper:
-            return brief(self.lower)
-        return f"({brief(self.power)})^(1/{self.order})"
+        ends = [f"{float(end):.10g}" for end in (self.lower, self.upper)]
+        if ends[0] != ends[1] and self.power is None:
+            return f"between {ends[0]} and {ends[1]}"
+        return self.formula or f"{float(self):.10g}"
 
     def __repr__(self) -> str:
         where = "" if self.witness is None else f", at {self.witness!r}"
