@@ -64,6 +64,16 @@ class Backoff(NamedTuple):
         _steps(self, states, symbols, logs, targets)
         return logs, targets
 
+    def row_sums(self) -> Floats:
+        """Return each state's total chance, supposing that its fallback's is one."""
+        size = len(self.fallbacks)
+        sources = np.repeat(np.arange(size), np.diff(self.starts))
+        asked = self.fallbacks[sources]
+        theirs = np.exp(self.steps(np.maximum(asked, 0), self.symbols)[0])
+        covered = np.bincount(sources, np.where(asked < 0, 1 / self.width, theirs), size)
+        own = np.bincount(sources, np.exp(self.logs), size)
+        return np.asarray(own + np.exp(self.log_rests) * (1 - covered))
+
 
 @inline
 def step(model: Backoff, state: int, symbol: int) -> tuple[float, int]:

@@ -86,7 +86,9 @@ def choose_by_evidence(tree: Tree, bayes: Bayes, blue: int, reds: int, pairs: Co
     for at in range(_shortlist(tree, bayes, blue, reds, must_join)):
         red = bayes.choices[at]
         odds = math.log1p(_arcs_into(bayes, red, symbol) / FRESH)
-        odds += _log_bayes_factor(tree, bayes, blue, red, pairs, -np.inf if must_join else _HOPELESS)
+        odds += _log_bayes_factor(
+            tree, bayes, blue, red, pairs, -np.inf if must_join else _HOPELESS
+        )
         if odds > best_odds:
             best, best_odds = red, odds
     return best

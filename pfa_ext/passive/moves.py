@@ -61,7 +61,9 @@ def best_moves(
     rows, size = fit.counts.rows, groups.rows.size
     chances, shares = np.exp(fit.model.logs[: len(rows.counts)]), fit.shares[rows.sources]
     own = shares * np.minimum(rows.counts, 1)
-    paths = _Paths(cell_at, rows.sources, np.log(np.maximum(chances - own, chances / 50) / (1 - own)))
+    paths = _Paths(
+        cell_at, rows.sources, np.log(np.maximum(chances - own, chances / 50) / (1 - own))
+    )
     candidates, gains = np.empty((size, _CANDIDATES), np.int32), np.empty((size, _CANDIDATES))
     left_out = fit.model._replace(logs=np.concatenate([paths.left_out, fit.model.logs[len(own) :]]))
     _first_gains(fit.model, left_out, groups, hopeless, candidates, gains)
@@ -69,7 +71,17 @@ def best_moves(
     totals = groups.rows.totals
     rates = np.where(candidates[:, 0] >= 0, np.minimum(1, _PROBES / totals.clip(1)), 0.0)
     later, followed = np.zeros_like(gains), np.zeros(size)
-    _later_gains(stream, fit.model, paths, groups.group_at, candidates, rates, np.zeros(size), later, followed)
+    _later_gains(
+        stream,
+        fit.model,
+        paths,
+        groups.group_at,
+        candidates,
+        rates,
+        np.zeros(size),
+        later,
+        followed,
+    )
     gains += later * np.divide(totals, followed, np.zeros(size), where=followed > 0)[:, None]
     best = gains.argmax(axis=1)
     return candidates[np.arange(size), best], gains[np.arange(size), best]
@@ -86,7 +98,9 @@ def split_gains(fit: Fit, groups: Groups, targets: Codes) -> Floats:
     shares = fit.shares[targets] * is_home
     # A group that is most of its state would only leave the rest behind: those split instead.
     tried = np.flatnonzero((totals >= 4) & ~(is_home & (totals > 1.5 * others)))
-    _split_gains(fit.model, groups.rows, tried, targets, shares, others, log_weights, *scratch, gains)
+    _split_gains(
+        fit.model, groups.rows, tried, targets, shares, others, log_weights, *scratch, gains
+    )
     return gains
 
 
@@ -106,7 +120,9 @@ def _first_gains(
         symbols, counts = rows.symbols[first:end], rows.counts[first:end]
         choices, scores = candidates[group], gains[group]
         limit = np.int64(groups.rank_limits[group] if end > first else 0)
-        shortlist(model, symbols, counts, peers, np.int64(groups.lists[group]), limit, choices, scores)
+        shortlist(
+            model, symbols, counts, peers, np.int64(groups.lists[group]), limit, choices, scores
+        )
         staying, total = groups.home_priors[group], 0.0
         for cell, symbol in enumerate(symbols):
             staying += counts[cell] * step(left_out, home, symbol)[0]

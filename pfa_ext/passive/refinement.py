@@ -143,4 +143,6 @@ def _merged(stream: Stream, run: _Run, chosen: np.ndarray, targets: Codes) -> _R
     heirs[chosen] = targets[chosen]
     while not np.array_equal(heirs[heirs], heirs):
         heirs = heirs[heirs]
-    return _recount(stream, run.fit, model._replace(targets=heirs[model.targets], initial=int(heirs[0])))
+    return _recount(
+        stream, run.fit, model._replace(targets=heirs[model.targets], initial=int(heirs[0]))
+    )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -27,13 +28,10 @@ class Stream(NamedTuple):
     def reweighted(self, weights: Floats) -> Stream:
         """Return the words with other weights, without those of weight 0."""
         kept = np.flatnonzero(weights)
+        if len(kept) == len(weights):
+            return self._replace(weights=weights)
         positions, offsets = row_positions(self.offsets, kept)
         return Stream(self.events[positions], offsets, weights[kept], self.stop)
-
-    @property
-    def size(self) -> float:
-        """The number of events, with the words' weights."""
-        return float((np.diff(self.offsets) * self.weights).sum())
 
     @property
     def width(self) -> int:
@@ -41,18 +39,17 @@ class Stream(NamedTuple):
         return self.stop + 2
 
 
-def folds(stream: Stream, counts: Ints, number: int) -> list[tuple[Stream, Stream]]:
-    """Deal the words, `counts[i]` copies of each, into (training, held-out) pairs.
+def folds(stream: Stream, number: int) -> Iterator[tuple[Stream, Stream]]:
+    """Deal the copies of the words into (training, held-out) pairs, of which neither is empty.
 
     The deal is a fixed shuffle of the sorted words, so it ignores the sample's own order.
     """
-    order = np.random.default_rng(0).permutation(len(counts))
-    ends = np.empty_like(counts)
-    ends[order] = np.cumsum(counts[order])
-    pairs = []
+    copies = np.ceil(stream.weights).astype(np.int64)
+    order = np.random.default_rng(0).permutation(len(copies))
+    ends = np.empty_like(copies)
+    ends[order] = np.cumsum(copies[order])
+    each = stream.weights / copies
     for fold in range(number):
-        held = (ends + fold) // number - (ends - counts + fold) // number
-        if 0 < held.sum() < counts.sum():
-            each = stream.weights / counts
-            pairs.append((stream.reweighted(each * (counts - held)), stream.reweighted(each * held)))
-    return pairs
+        held = (ends + fold) // number - (ends - copies + fold) // number
+        if 0 < held.sum() < copies.sum():
+            yield stream.reweighted(each * (copies - held)), stream.reweighted(each * held)

@@ -70,7 +70,9 @@ def _insert_words(tree: Tree, stream: Stream, path: Codes) -> None:
     for word, weight in enumerate(stream.weights):
         tree.counts[0] += weight
         is_shared = word > 0
-        for depth, symbol in enumerate(stream.events[stream.offsets[word] : stream.offsets[word + 1]]):
+        for depth, symbol in enumerate(
+            stream.events[stream.offsets[word] : stream.offsets[word + 1]]
+        ):
             if not is_shared or tree.symbols[path[depth + 1]] != symbol:
                 if is_shared:
                     tree.siblings[path[depth + 1]] = used

@@ -1,0 +1,128 @@
+"""The five ways from a stream of words to an automaton and the mixture that predicts with it."""
+
+from __future__ import annotations
+
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from pfa_ext.core.arrays import Floats
+from pfa_ext.core.parallel import run_jobs
+from pfa_ext.passive import merging
+from pfa_ext.passive.counts import Counts
+from pfa_ext.passive.mixture import Mixture
+from pfa_ext.passive.ngram import kneser_ney, levels, ngram
+from pfa_ext.passive.refinement import observed_counts, refine, shrink
+from pfa_ext.passive.smoothing import Fit, Prior, smooth
+from pfa_ext.passive.stream import Stream, folds
+
+MAX_ORDER = 12
+"""The longest n-gram that is chosen without being asked for."""
+
+_FOLDS = 5
+_ENOUGH_EVENTS = 100_000  # held out, beyond which further folds change no choice
+_PATIENCE = 2  # orders without gain before the search ends
+_NGRAM_SHARES = np.linspace(0.05, 0.95, 19)
+
+
+class Settings(NamedTuple):
+    """The options of `learn`, checked."""
+
+    max_states: int | None
+    alpha: float | None
+    order: int | None
+    n_jobs: int
+
+
+class Learned(NamedTuple):
+    """What a method finds."""
+
+    counts: Counts
+    free_energy: float
+    mixture: Mixture
+
+
+def bayes(stream: Stream, settings: Settings) -> Learned:
+    """Merge states by their evidence, then revisit the merges."""
+    prior = Prior.of(stream)
+    fit = refine(stream, merging.merge_by_evidence(stream, prior), prior)
+    return _finished(stream, fit, settings)
+
+
+def alergia(stream: Stream, settings: Settings) -> Learned:
+    """Run ALERGIA, by default at confidence 0.05."""
+    counts = merging.alergia(stream, settings.alpha or 0.05)
+    return _finished(stream, smooth(counts, Prior.of(stream)), settings)
+
+
+def mdi(stream: Stream, settings: Settings) -> Learned:
+    """Run MDI, by default at the price of one nat of the sample's likelihood a state."""
+    counts = merging.mdi(stream, settings.alpha or 1 / stream.weights.sum())
+    return _finished(stream, smooth(counts, Prior.of(stream)), settings)
+
+
+def _finished(stream: Stream, fit: Fit, settings: Settings) -> Learned:
+    if settings.max_states is not None:
+        fit = shrink(stream, fit, settings.max_states)
+    fit = smooth(fit.counts.breadth_first(), fit.prior)
+    return Learned(fit.counts, fit.free_energy, Mixture([fit.model]))
+
+
+def best_ngram(stream: Stream, settings: Settings) -> Learned:
+    """Take the Kneser-Ney n-gram of the order that predicts held-out words best."""
+    order = settings.order or _held_out_choice(stream, settings, blended=False)[0]
+    while True:
+        model = ngram(stream, order)
+        counts = observed_counts(stream, model)[0].breadth_first()
+        if settings.max_states is None or counts.rows.size <= settings.max_states:
+            return Learned(counts, smooth(counts, Prior.of(stream)).free_energy, Mixture([model]))
+        order -= 1
+
+
+def blend(stream: Stream, settings: Settings) -> Learned:
+    """Average the default model and an n-gram, as predicts held-out words best."""
+    order, share = _held_out_choice(stream, settings, blended=True)
+    learned = bayes(stream, settings)
+    parts = [*learned.mixture.parts, ngram(stream, order)]
+    return learned._replace(mixture=Mixture(parts, [1 - share, share]))
+
+
+def _held_out_choice(stream: Stream, settings: Settings, *, blended: bool) -> tuple[int, float]:
+    """Return the n-gram's order and its share of the prediction, by cross-validation."""
+    wanted = int(np.ceil(_ENOUGH_EVENTS * _FOLDS / len(stream.events)))
+    pairs = list(islice(folds(stream, _FOLDS), wanted))
+    if not pairs:
+        return settings.order or 2, 0.5
+    tables = run_jobs(partial(_held_out_scores, settings, blended), pairs, settings.n_jobs)
+    scores = np.sum(tables, axis=0)
+    order, share = np.unravel_index(np.argmax(scores), scores.shape)
+    return int(order) + 1, float(_NGRAM_SHARES[share])
+
+
+def _held_out_scores(settings: Settings, blended: bool, pair: tuple[Stream, Stream]) -> Floats:
+    """Return the held-out log-likelihood by order and share; -inf for an order not tried."""
+    training, held_out = pair
+    weights = np.repeat(held_out.weights, np.diff(held_out.offsets))
+    if blended:
+        default = bayes(training, settings).mixture
+        others = np.exp(default.log_chances(held_out))
+    scores = np.full((settings.order or MAX_ORDER, len(_NGRAM_SHARES)), -np.inf)
+    counted = []
+    for index, level in enumerate(islice(levels(training), len(scores))):
+        counted.append(level)
+        if settings.order and index + 1 < settings.order:
+            continue
+        logs = kneser_ney(counted, training.stop).log_chances(held_out)
+        if blended:
+            gap = np.exp(logs) - others
+            scores[index] = [(weights * np.log(others + s * gap)).sum() for s in _NGRAM_SHARES]
+        else:
+            scores[index] = (weights * logs).sum()
+        if index - scores.max(axis=1).argmax() >= _PATIENCE:
+            break
+    return scores
+
+
+METHODS = {"bayes": bayes, "alergia": alergia, "mdi": mdi, "ngram": best_ngram, "blend": blend}

@@ -1,0 +1,206 @@
+"""`LearnedModel`: the small automaton that a person reads, and the smoothing that predicts."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from functools import cached_property
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from pfa_ext.automaton.mass import rescale_rows
+from pfa_ext.automaton.sdfa import SDFA
+from pfa_ext.automaton.table import Row, Table
+from pfa_ext.core.alphabet import END, FOREIGN, UNKNOWN, Alphabet, Word, require_word
+from pfa_ext.core.arrays import Codes, Floats, Ints, Seed
+from pfa_ext.core.errors import WordError
+from pfa_ext.core.sample import Sample, SampleLike, Spelling, as_sample
+from pfa_ext.core.weights import Kind
+from pfa_ext.passive import anomalies
+from pfa_ext.passive.anomalies import Finding
+from pfa_ext.passive.counts import Counts
+from pfa_ext.passive.mixture import Mixture
+from pfa_ext.passive.stream import Stream
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+_EXPECTED = 3  # outcomes that a finding lists
+
+
+class LearnedModel:
+    """What `learn` returns.
+
+    Attributes
+    ----------
+    free_energy
+        Minus the log evidence of the training words and of the automaton's structure, in nats.
+    symbols
+        Whether words were "tokens" or "characters", so that files are read the same way.
+    """
+
+    def __init__(
+        self,
+        alphabet: Alphabet,
+        traffic: Counts,
+        mixture: Mixture,
+        method: str,
+        free_energy: float,
+        symbols: Spelling,
+    ) -> None:
+        self.alphabet, self.traffic, self.mixture = alphabet, traffic, mixture
+        self.method, self.free_energy, self.symbols = method, free_energy, symbols
+
+    @cached_property
+    def automaton(self) -> SDFA:
+        """The observed transitions, with exact relative frequencies. State 0 is initial."""
+        (starts, symbols, counts), targets = self.traffic
+        cells = list(
+            zip(symbols.tolist(), targets.tolist(), map(Fraction, counts.tolist()), strict=True)
+        )
+        rows: list[Row] = [
+            {symbol: (target, count) for symbol, target, count in cells[first:end]}
+            for first, end in pairwise(starts.tolist())
+        ]
+        finals = [row.pop(len(self.alphabet), (0, Fraction(0)))[1] for row in rows]
+        table = Table(self.alphabet, rows, finals, 0, range(len(rows)), Kind.EXACT)
+        return SDFA.from_table(rescale_rows(table))
+
+    @cached_property
+    def counts(self) -> dict[int, dict[Any, float]]:
+        """How often each state was left on each symbol in training; the key `END` is stopping."""
+        rows = self.traffic.rows
+        counts: dict[int, dict[Any, float]] = {state: {} for state in range(rows.size)}
+        for state, code, count in zip(
+            rows.sources.tolist(), rows.symbols.tolist(), rows.counts.tolist(), strict=True
+        ):
+            counts[state][self._outcomes[code]] = int(count) if count.is_integer() else count
+        return counts
+
+    @property
+    def sequences(self) -> float:
+        """The number of training words."""
+        rows = self.traffic.rows
+        total = float(rows.counts[rows.symbols == len(self.alphabet)].sum())
+        return int(total) if total.is_integer() else total
+
+    def log_probability(self, word: Word) -> float:
+        """Return a word's smoothed log probability, which is finite for every word."""
+        return -float(self.surprises(word).sum())
+
+    def log_probabilities(self, sample: SampleLike) -> Floats:
+        """Return each word's smoothed log probability, in the sample's order."""
+        return self._by_word(sample, lambda logs, offsets: np.add.reduceat(logs, offsets[:-1]))
+
+    def bits_per_symbol(self, sample: SampleLike) -> float:
+        """Return the mean code length of a sample, where each word's end counts as a symbol."""
+        sample = as_sample(sample)
+        if not len(sample):
+            raise WordError("the sample is empty, so it has no bits a symbol")
+        stream = self._stream(sample)
+        totals = np.add.reduceat(self.mixture.log_chances(stream), stream.offsets[:-1])
+        return -float(totals @ stream.weights / ((sample.lengths + 1) @ stream.weights)) / math.log(
+            2
+        )
+
+    def surprises(self, word: Word) -> Floats:
+        """Return minus the log probability of each symbol given those before, and of the end."""
+        require_word(word)
+        return -self.mixture.log_chances(self._stream(Sample([word])))
+
+    def anomaly_scores(self, sample: SampleLike) -> Floats:
+        """Return each word's largest surprise; larger is stranger."""
+        return self._by_word(sample, lambda logs, offsets: anomalies.scores_of(-logs, offsets))
+
+    def anomaly_threshold(self, normal: SampleLike, false_alarm_rate: float = 0.01) -> float:
+        """Return the score that at most that share of normal words exceeds.
+
+        `normal` has to be held out: the model finds its own training words less surprising.
+        """
+        return anomalies.calibrated_threshold(self.anomaly_scores(normal), false_alarm_rate)
+
+    def anomalies(self, sample: SampleLike, threshold: float = -math.inf) -> list[Finding]:
+        """Explain each word whose score is strictly above the threshold, in the sample's order."""
+        sample = as_sample(sample)
+        stream = self._stream(sample)
+        surprises, offsets = -self.mixture.log_chances(stream), stream.offsets
+        totals, scores = (
+            -np.add.reduceat(surprises, offsets[:-1]),
+            anomalies.scores_of(surprises, offsets),
+        )
+        worst = anomalies.worst_steps(surprises, offsets)
+        states, kinds = np.unique(
+            self.mixture.states_at(stream.events)[worst], axis=0, return_inverse=True
+        )
+        expected = [self._likeliest(state) for state in states]
+        seen = np.insert(sample.codes, sample.offsets[1:], len(sample.alphabet))[worst]
+        outcomes = (*sample.alphabet, END)
+        columns = (totals, scores, worst - offsets[:-1], seen, kinds.ravel())
+        rows = zip(
+            sample.ids, *(np.repeat(c, sample.counts).tolist() for c in columns), strict=True
+        )
+        return [
+            Finding(name, total, score, position, outcomes[code], dict(expected[kind]))
+            for name, total, score, position, code, kind in rows
+            if score > threshold
+        ]
+
+    def next_symbol_distribution(self, prefix: Word = ()) -> dict[Any, float]:
+        """Return the smoothed chance of each symbol after a prefix, and of `END` and `UNKNOWN`."""
+        require_word(prefix)
+        states = self.mixture.states_at(self._stream(Sample([prefix])).events)
+        return dict(zip(self._outcomes, self.mixture.rows(states[-1:])[0][0].tolist(), strict=True))
+
+    def smoothed(self) -> SDFA:
+        """Return the complete automaton, over the alphabet and `UNKNOWN`, that gives the scores."""
+        return SDFA.from_table(self.mixture.table(self.alphabet))
+
+    def sample(self, n: int, *, seed: Seed = None) -> Sample:
+        """Draw `n` words from `automaton`."""
+        return self.automaton.sample(n, seed=seed)
+
+    def to_networkx(self) -> nx.MultiDiGraph[Any]:
+        """Return the automaton's graph, which knows the number of training words too."""
+        graph = self.automaton.to_networkx()
+        graph.graph["sequences"] = self.sequences
+        return graph
+
+    @cached_property
+    def _outcomes(self) -> tuple[Any, ...]:
+        return (*self.alphabet, END, UNKNOWN)
+
+    def _stream(self, sample: Sample) -> Stream:
+        codes, stop = sample.codes_in(self.alphabet), len(self.alphabet)
+        if sample.alphabet != self.alphabet:
+            codes = np.where(codes == FOREIGN, np.int32(stop + 1), codes)
+        return Stream.of(codes, sample.offsets, sample.counts.astype(float), stop)
+
+    def _by_word(self, words: SampleLike, summary: Callable[[Floats, Ints], Floats]) -> Floats:
+        sample = as_sample(words)
+        stream = self._stream(sample)
+        return sample.per_word(summary(self.mixture.log_chances(stream), stream.offsets))
+
+    def _likeliest(self, state: Codes) -> dict[Any, float]:
+        chances = self.mixture.rows(state[None])[0][0]
+        best = np.argsort(-chances, kind="stable")[:_EXPECTED].tolist()
+        return {
+            self._outcomes[c]: float(chances[c])
+            for c in best
+            if chances[c] >= chances[best[0]] / 20
+        }
+
+    def _repr_mimebundle_(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        from pfa_ext.drawing.diagram import notebook_bundle
+
+        return notebook_bundle(self)
+
+    def __repr__(self) -> str:
+        rows = self.traffic.rows
+        transitions = np.count_nonzero(rows.symbols != len(self.alphabet))
+        return (
+            f"<LearnedModel by {self.method}: {rows.size:,} states, {transitions:,} transitions, "
+            f"{len(self.alphabet):,} symbols>"
+        )
