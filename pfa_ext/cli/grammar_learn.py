@@ -1,0 +1,165 @@
+"""`pfa-ext grammar learn`: a grammar from sequences or a treebank, or new weights for one."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from pfa_ext.cli import options
+from pfa_ext.cli.output import plain, remark, require_other_file
+from pfa_ext.core.errors import ArgumentError, PfaError
+
+if TYPE_CHECKING:
+    from pfa_ext.grammar import Grammar, GrammarFit
+
+Method = Annotated[str, typer.Option(help="vb (variational Bayes) or em.")]
+Model = Annotated[str, typer.Option(help="pcfg, or given-length for the paper's model.")]
+RulePrior = Annotated[float, typer.Option(help="The pseudocount of a rule that branches.")]
+TerminalPrior = Annotated[float, typer.Option(help="The pseudocount of a rule that emits.")]
+Restarts = Annotated[int, typer.Option(help="The number of random starts.")]
+MaxIterations = Annotated[int | None, typer.Option(help="The most updates.  [default: 2000]")]
+Tolerance = Annotated[float, typer.Option(help="Stop at this relative gain in a round.")]
+Seed = Annotated[int, typer.Option(help="The seed of the random starts.")]
+Jobs = Annotated[int, typer.Option(help="Threads; -1 is all cores.")]
+Output = Annotated[
+    Path | None, typer.Option("--output", "-o", help="Save the grammar: .json, .pcfg or .lt.")
+]
+
+_NAMED_SKIPS = 20
+
+
+def command(
+    data: options.Data,
+    output: Output = None,
+    nonterminals: Annotated[
+        int | None, typer.Option("--nonterminals", "-k", help="At most this many.  [default: 8]")
+    ] = None,
+    start: Annotated[Path | None, typer.Option(help="Retrain the rules of this grammar.")] = None,
+    rescale: Annotated[
+        bool, typer.Option("--rescale", help="Take the weights of --start as relative.")
+    ] = False,
+    skip_underivable: Annotated[
+        bool, typer.Option("--skip-underivable", help="Leave out what --start cannot derive.")
+    ] = False,
+    draw: Annotated[Path | None, typer.Option(help="Draw the grammar in this file.")] = None,
+    method: Method = "vb",
+    model: Model = "pcfg",
+    rule_prior: RulePrior = 0.1,
+    terminal_prior: TerminalPrior = 0.1,
+    restarts: Restarts = 8,
+    max_iterations: MaxIterations = None,
+    tolerance: Tolerance = 1e-7,
+    seed: Seed = 0,
+    jobs: Jobs = -1,
+    format: options.Format = None,
+    symbols: options.Symbols = None,
+    case: options.Case = None,
+    activity: options.Activity = None,
+    time: options.Time = None,
+    lifecycle: options.Lifecycle = "complete",
+    day_first: options.DayFirst = None,
+    label: options.Label = None,
+    blank_lines: options.BlankLines = None,
+    lenient: options.Lenient = False,
+) -> None:
+    """Learn a grammar, and print it or save it. Ctrl-C keeps the best fit so far.
+
+    A treebank gives its own rules, unless --nonterminals or --start asks to learn from its words.
+    """
+    from pfa_ext.cli.grammar_parse import read_for_grammar
+    from pfa_ext.formats.samples import format_by_name
+    from pfa_ext.grammar import learn_grammar
+
+    for target in (output, draw):
+        require_other_file(target, data, *([start] if start else []))
+    if (format or format_by_name(data)) == "trees" and start is None and nonterminals is None:
+        _deliver(_read_off(data), output, draw)
+        return
+    reading: dict[str, Any] = {
+        "format": format,
+        "symbols": symbols,
+        "case": case,
+        "activity": activity,
+        "time": time,
+        "lifecycle": lifecycle,
+        "day_first": day_first,
+        "label": label,
+        "blank_lines": blank_lines,
+        "lenient": lenient,
+    }
+    given = None if start is None else _load_start(start, rescale)
+    fit = learn_grammar(
+        read_for_grammar(given, data, **reading) if given else options.read_data(data, **reading),
+        nonterminals,
+        start=given,
+        method=method,  # type: ignore[arg-type]
+        model=model,  # type: ignore[arg-type]
+        rule_prior=rule_prior,
+        terminal_prior=terminal_prior,
+        restarts=restarts,
+        max_iterations=max_iterations,
+        tolerance=tolerance,
+        skip_underivable=skip_underivable,
+        seed=seed,
+        n_jobs=jobs,
+    )
+    _describe(fit)
+    _deliver(fit.grammar, output, draw)
+
+
+def save_or_print(grammar: Grammar, output: Path | None) -> None:
+    """Save a grammar. With no file, or one that cannot be written, print it, so it is not lost."""
+    from pfa_ext.formats import save
+
+    text = "\n".join(map(plain, str(grammar).splitlines()))
+    if output is None:
+        print(text)
+        return
+    try:
+        save(grammar, output, on_note=remark)
+    except PfaError:
+        print(text)
+        raise
+
+
+def _deliver(grammar: Grammar, output: Path | None, picture: Path | None) -> None:
+    save_or_print(grammar, output)
+    if picture is not None:
+        from pfa_ext.drawing import draw
+
+        draw(grammar, picture)
+
+
+def _read_off(treebank: Path) -> Grammar:
+    from pfa_ext.formats.trees import read_trees
+    from pfa_ext.grammar import Grammar
+
+    trees = read_trees(treebank)
+    grammar = Grammar.from_trees(trees).with_symbols("tokens")
+    remark(f"{len(grammar.rules):,} rules with their frequencies in {len(trees):,} trees")
+    return grammar
+
+
+def _load_start(path: Path, rescale: bool) -> Grammar:
+    from pfa_ext.formats import load
+    from pfa_ext.grammar import Grammar
+
+    grammar = load(path, rescale=rescale, on_note=remark)
+    if not isinstance(grammar, Grammar):
+        raise ArgumentError(f"{path} holds an automaton, and --start takes a grammar")
+    return grammar
+
+
+def _describe(fit: GrammarFit) -> None:
+    if fit.skipped:
+        names = ", ".join(fit.skipped[:_NAMED_SKIPS]) + ", ..." * (len(fit.skipped) > _NAMED_SKIPS)
+        remark(f"left out as underivable ({len(fit.skipped):,}): {names}")
+    remark(
+        f"{fit.nonterminals_used} of {fit.nonterminals} nonterminals and "
+        f"{len(fit.grammar.rules):,} rules in use; log-likelihood {fit.log_likelihood:.4f}"
+        + f", free energy {fit.free_energy:.4f}"
+        * (fit.method == "vb")
+    )
+    remark(f"{'converged' if fit.converged else 'not converged'} at update {len(fit.history):,}")
