@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from itertools import chain
+from itertools import islice
 from typing import Any, TypeAlias
 
 from automata.fa.dfa import DFA
@@ -17,7 +17,15 @@ from pfa_ext.core.arrays import Seed
 from pfa_ext.core.errors import ArgumentError, require_count
 from pfa_ext.queries.conformance import IndexedDFA, conformance_tests
 from pfa_ext.queries.learner import MAX_STATES, Round, TreeLearner
-from pfa_ext.queries.ledger import MAX_QUERIES, Answers, FalseCounterexample, Ledger, Spelled, spell
+from pfa_ext.queries.ledger import (
+    MAX_QUERIES,
+    SYMBOLS_PER_ARC,
+    Answers,
+    FalseCounterexample,
+    Ledger,
+    Spelled,
+    spell,
+)
 from pfa_ext.queries.oracles import Oracle, checked_word
 from pfa_ext.queries.random_test import Distribution, RandomTest
 from pfa_ext.queries.reduction import (
@@ -141,11 +149,21 @@ class ReductionOracle(Oracle):
         self, tests: Callable[[IndexedDFA], Iterable[Spelled]]
     ) -> Callable[[DFA], Word | None]:
         """Hold a hypothesis against new tests, and then against every answer that was given."""
+        suspects: list[Spelled] = []  # one pass over the answers serves many rounds
 
         def counterexample(hypothesis: DFA) -> Word | None:
             dfa = IndexedDFA(hypothesis, self._letters)
-            words = chain(tests(dfa), self._verdicts)
-            return next((word for word in words if dfa.accepts(word) != self._verdicts[word]), None)
+
+            def is_wrong(word: Spelled) -> bool:
+                return dfa.accepts(word) != self._verdicts[word]
+
+            while suspects and not is_wrong(suspects[-1]):
+                suspects.pop()
+            if not suspects:
+                suspects.extend(islice(filter(is_wrong, tests(dfa)), 1))
+            if not suspects:
+                suspects.extend(sorted(filter(is_wrong, self._verdicts), key=len, reverse=True))
+            return suspects.pop() if suspects else None
 
         return counterexample
 
@@ -161,7 +179,9 @@ class ReductionOracle(Oracle):
 
     def _dfa_counterexample(self, dfa: DFA) -> Spelled | None:
         assert self._equivalence is not None
-        self._dfa_ledger.charge("equivalence")
+        self._dfa_ledger.charge(
+            "equivalence", SYMBOLS_PER_ARC * len(dfa.states) * len(self._letters)
+        )
         word = checked_word(self._letters, self._equivalence(dfa), "equivalence")
         if word is not None and self._verdicts[word] == dfa.accepts_input(word):
             raise FalseCounterexample(word)

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import product
+from itertools import islice, product, takewhile
 
 from automata.fa.dfa import DFA
 
@@ -18,6 +18,7 @@ from pfa_ext.core.errors import LimitError
 from pfa_ext.queries.ledger import Spelled, letters
 
 _HOPELESS_SHARE = 20  # a test that cannot finish gets this part of its limit, to find a fault
+_HOPELESS_DEPTH = 1_000  # and words this much longer than it takes to reach and identify a state
 
 
 class IndexedDFA:
@@ -75,7 +76,8 @@ def conformance_tests(dfa: IndexedDFA, max_states: int, limit: int) -> Iterator[
     if size * middles <= limit or not breadth:
         yield from tests
         return
-    yield from (word for _, word in zip(range(limit // _HOPELESS_SHARE), tests, strict=False))
+    short = takewhile(lambda word: len(word) <= 2 * len(identifiers) + _HOPELESS_DEPTH, tests)
+    yield from islice(short, limit // _HOPELESS_SHARE)
     raise LimitError(
         f"to rule out up to {max_states:,} states, a hypothesis of {len(identifiers):,} needs "
         f"every word of {depth:,} symbols from each state, past the budget of {limit:,} queries; "

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from itertools import count, islice
+from itertools import count
 from numbers import Real
 from typing import Generic, Literal, NamedTuple, TypeVar
 
@@ -27,13 +27,14 @@ from pfa_ext.queries.ledger import MAX_QUERIES, FalseCounterexample, OracleError
 from pfa_ext.queries.oracles import Oracle, Teacher
 from pfa_ext.queries.random_test import Distribution, RandomTest
 from pfa_ext.queries.refinement import SelfTest, differ, is_wrong, refine
-from pfa_ext.queries.simulation import all_words, stopping
+from pfa_ext.queries.simulation import short_words, stopping
 from pfa_ext.queries.tree import DiscriminationTree, State
 
 MAX_STATES = 10_000
 """The default limit on the size of a hypothesis."""
 
 _SHORT_WORDS = 20_000  # searched for lost mass, where random tests have found no fault
+_BLIND_PROBES = 100  # walks reach the rare states that random tests miss
 
 H = TypeVar("H")
 
@@ -165,7 +166,8 @@ def learn_with_queries(
     `kind` is the query that gives values. Fractions are learned exactly, and floats count as equal
     within a relative `tolerance`. With `epsilon` and `delta`, random tests stand in for
     equivalence queries. `probes` is how many of its own tests in a row a hypothesis must pass
-    before it is submitted; by default it grows with the hypothesis, up to 24.
+    before it is submitted; by default it grows with the hypothesis, up to 24, and is 100 with
+    random tests.
 
     >>> from pfa_ext.queries import AutomatonOracle
     >>> target = SDFA.random(20, "ab", seed=0)
@@ -181,6 +183,8 @@ def learn_with_queries(
     test = _random_test(oracle, epsilon, delta, distribution, rng)
     if kind == "prefix" and differ(whole := oracle.prefix_probability(()), 1, tolerance):
         raise OracleError(f"the empty prefix has probability {brief(whole)}; it must have 1")
+    if probes is None and test is not None:
+        probes = _BLIND_PROBES
     learner = (PrefixLearner if kind == "prefix" else TreeLearner)(
         oracle,
         tolerance=tolerance,
@@ -220,7 +224,7 @@ def _tested(learner: TreeLearner, test: RandomTest, hypothesis: WeightedDFA) -> 
     if word is None:
         word = next((known for known in list(tree.values) if is_wrong(tree, known)), None)
     if word is None and not _is_one(hypothesis.total_mass(), learner.tolerance):
-        word = learner.first_fault(islice(all_words(tree.alphabet), _SHORT_WORDS))
+        word = learner.first_fault(short_words(tree.alphabet, _SHORT_WORDS))
     return word
 
 

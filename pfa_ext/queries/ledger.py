@@ -21,6 +21,9 @@ MAX_QUERIES = 1_000_000
 SYMBOLS_PER_QUERY = 30
 """The mean length that a budget allows for, since a few huge words cost as much as many."""
 
+SYMBOLS_PER_ARC = 6
+"""What an equivalence query takes from that allowance, for each transition of its hypothesis."""
+
 
 class OracleError(PfaError, ValueError):
     """An oracle does not answer a kind of query, or its answers contradict each other."""

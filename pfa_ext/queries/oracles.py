@@ -19,7 +19,7 @@ from pfa_ext.core.arrays import Seed
 from pfa_ext.core.errors import ArgumentError, WeightError
 from pfa_ext.core.weights import ROW_TOLERANCE, Weight, WeightLike, as_weight
 from pfa_ext.queries import simulation
-from pfa_ext.queries.ledger import Answers, Ledger, OracleError, Spelled, spell
+from pfa_ext.queries.ledger import SYMBOLS_PER_ARC, Answers, Ledger, OracleError, Spelled, spell
 
 _METHODS = {
     "membership": "probability",
@@ -153,7 +153,10 @@ class Oracle:
         """Return a word whose weight is not its probability, or `None` to accept."""
         if "equivalence" not in self._functions:
             raise _unanswered("equivalence")
-        return self._ask_for_word("equivalence", hypothesis)
+        if not isinstance(hypothesis, WeightedDFA):
+            raise ArgumentError(f"a hypothesis is a WeightedDFA, not a {type(hypothesis).__name__}")
+        arcs = sum(map(len, hypothesis.table.rows))
+        return self._ask_for_word("equivalence", hypothesis, SYMBOLS_PER_ARC * arcs)
 
     def sample(self, pattern: Pattern | None = None) -> Word | None:
         """Draw a word that matches a pattern, or return `None` if no such word can occur."""
@@ -169,8 +172,8 @@ class Oracle:
             return simulation.draw_from_prefixes(prefix, self.alphabet, self._rng, start)
         return simulation.draw_from_membership(self.probability, self.alphabet, self._rng)
 
-    def _ask_for_word(self, kind: str, argument: object) -> Word | None:
-        self._ledger.charge(kind)
+    def _ask_for_word(self, kind: str, argument: object, symbols: int = 0) -> Word | None:
+        self._ledger.charge(kind, symbols)
         return checked_word(self.alphabet, self._functions[kind](argument), kind)
 
 
@@ -247,7 +250,7 @@ class AutomatonOracle(Oracle):
         )
 
     def _compare(self, hypothesis: WeightedDFA) -> Word | None:
-        is_exact = self.target.is_exact and getattr(hypothesis, "is_exact", True)
+        is_exact = self.target.is_exact and hypothesis.is_exact
         return self.target.counterexample(hypothesis, tolerance=0 if is_exact else self._tolerance)
 
     def _draw_matching(self, pattern: Pattern | None) -> Word | None:

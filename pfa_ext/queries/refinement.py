@@ -20,6 +20,7 @@ _UNDERFLOW = 1e-290
 _LONGEST_WALK = 32
 _MOST_PROBES = 24
 _RECALLED = 32
+_target = operator.attrgetter("target")
 
 
 def differ(first: Weight, second: Weight, tolerance: float) -> bool:
@@ -134,7 +135,7 @@ class SelfTest:
         state = choice(self._tree.states)
         word = state.access.word
         for _ in range(self._length):
-            onward = [edge for edge in state.edges if edge.target and _goes_on(edge.target)]
+            onward = [edge for edge in state.edges if _goes_on(edge.target)]
             if not onward:
                 break
             edge = choice(onward)
@@ -142,5 +143,5 @@ class SelfTest:
         return word + state.access.node.suffixes()[-1]
 
 
-def _goes_on(state: State) -> bool:
-    return any(edge.target for edge in state.edges)
+def _goes_on(state: State | None) -> bool:
+    return state is not None and any(map(_target, state.edges))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from itertools import count, product
+from itertools import islice, product
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -72,13 +72,13 @@ def draw_from_membership(
 ) -> Spelled:
     """Draw a word by adding up probabilities, shortest words first. It suits short words only."""
     remaining: Weight = Fraction(rng.random())
-    for _, word in zip(range(MAX_DRAWS), all_words(alphabet), strict=False):
+    for word in short_words(alphabet, MAX_DRAWS):
         remaining -= probability(word)
         if remaining < 0:
             return word
     raise LimitError(
-        f"a draw lies beyond the {MAX_DRAWS:,} shortest words, so membership queries cannot "
-        "simulate it; give the oracle prefix_probability or sample"
+        f"a draw lies beyond the shortest words (at most {MAX_DRAWS:,}), so membership queries "
+        "cannot simulate it; give the oracle prefix_probability or sample"
     )
 
 
@@ -116,7 +116,8 @@ def pick(chances: Mapping[Any, Weight], rng: np.random.Generator) -> Any:
     return END
 
 
-def all_words(alphabet: Alphabet) -> Iterator[Spelled]:
-    """Yield every word, shortest first."""
-    for length in count() if len(alphabet) else [0]:
-        yield from map(alphabet.decode, product(range(len(alphabet)), repeat=length))
+def short_words(alphabet: Alphabet, limit: int) -> Iterator[Spelled]:
+    """Yield the shortest words in order, up to `limit` of them and none past 1,000 symbols."""
+    codes = range(len(alphabet))
+    words = (word for length in range(1_001) for word in product(codes, repeat=length))
+    return map(alphabet.decode, islice(words, limit))

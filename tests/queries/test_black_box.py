@@ -189,3 +189,20 @@ def test_exact_learning_loads_no_heavy_library():
         "assert not {'numba', 'scipy', 'sympy', 'pandas', 'matplotlib'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_an_approximation_agrees_with_every_answer_that_was_given():
+    answers = {}
+
+    def is_palindrome(word):
+        return answers.setdefault(word, word == word[::-1])
+
+    learned = learn_dfa(is_palindrome, "ab", epsilon=0.1, delta=0.1)
+    assert all(learned.accepts_input(word) == verdict for word, verdict in answers.items())
+
+
+def test_an_exploding_test_over_one_letter_asks_no_huge_words():
+    lengths = []
+    with pytest.raises(LimitError, match="lower max_states"):
+        learn_dfa(lambda word: lengths.append(len(word)), "a", max_states=10**9)
+    assert max(lengths) < 2000

@@ -37,7 +37,7 @@ LEARNERS = {
     "theorem 8, probing": lambda t: learn_with_queries(t, "prefix", probes=5),
     "black box": lambda t: learn_with_queries(only(t, "probability"), epsilon=0.1, delta=0.1),
     "prefix black box": lambda t: learn_with_queries(
-        only(t, "prefix_probability"), "prefix", epsilon=0.1, delta=0.1, probes=30
+        only(t, "prefix_probability"), "prefix", epsilon=0.1, delta=0.1
     ),
 }
 

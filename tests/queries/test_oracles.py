@@ -122,3 +122,8 @@ def test_return_pta_draws_its_sample_size_and_comes_close():
         return_pta(G, epsilon=1e-4, delta=0.05)
     with pytest.raises(ArgumentError, match="dkw"):
         pta_sample_size(0.1, 0.1, "l1")
+
+
+def test_a_draw_through_membership_queries_stops_where_mass_is_missing():
+    with pytest.raises(LimitError, match="cannot simulate"):
+        Oracle("a", probability=lambda word: 0).sample()
