@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import numpy as np
 from automata.fa.dfa import DFA
 
 import pfa_ext
@@ -10,6 +9,7 @@ from pfa_ext import SDFA, Grammar, draw, drawing
 from pfa_ext.theory.slopes import figure_1
 
 HERE = Path(__file__).parent
+EXAMPLES = HERE.parent / "examples"
 
 SENTENCES = """
 S -> NP VP [1]
@@ -23,13 +23,14 @@ V -> 'saw' [1]
 
 
 def orders() -> None:
-    """The example log: its model, its strangest case, and every case's score."""
-    log = pfa_ext.read_sample(HERE.parent / "examples" / "orders.csv")
+    """The example log: its model, its strangest case, and the scores of old and new cases."""
+    log = pfa_ext.read_sample(EXAMPLES / "orders.csv")
     model = pfa_ext.learn(log)
-    scores = model.anomaly_scores(log)
     draw(model, HERE / "orders.svg")
-    draw(model, HERE / "word.svg", word=list(log)[scores.argmax()])
-    drawing.plot_anomaly_scores(scores, np.quantile(scores, 0.98), HERE / "scores.svg")
+    draw(model, HERE / "word.svg", word=list(log)[model.anomaly_scores(log).argmax()])
+    cases = [*list(log)[-60:], *pfa_ext.read_sample(EXAMPLES / "new-orders.csv")]
+    scores, threshold = model.anomaly_scores(cases), model.anomaly_threshold(log)
+    drawing.plot_anomaly_scores(scores, threshold, HERE / "scores.svg")
 
 
 def shop(pay: str, back: str, leave: str) -> SDFA:

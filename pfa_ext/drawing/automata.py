@@ -8,17 +8,27 @@ from typing import Any
 
 from pfa_ext.core.alphabet import END, Word
 from pfa_ext.drawing import style
+from pfa_ext.drawing.busy_part import busy_part
 from pfa_ext.drawing.labels import counted, name_text, percent
-from pfa_ext.drawing.selection import Budget, busiest_first
-from pfa_ext.drawing.steps import Choice, Graph, Route, Step, initial_state, route_of, steps_from
+from pfa_ext.drawing.selection import Budget
+from pfa_ext.drawing.steps import (
+    Choice,
+    Graph,
+    Route,
+    Step,
+    initial_state,
+    route_of,
+    steps_from,
+    transitions_from,
+)
 from pfa_ext.drawing.style import Attributes, Picture
 
-PAGE_TRANSITIONS = 24
-PAGE_STATES = 16
+PAGE_TRANSITIONS = 40
+PAGE_STATES = 30
 ROUTE_STEPS = 40
 """The most distinct steps of a word that are drawn, besides its most surprising one."""
 
-_SMALL_TRANSITIONS = 40  # a model written by hand is drawn whole up to here
+_SMALL_LEARNED = 20  # transitions; in a larger learned model, the rarest are noise
 _RARE_END = 0.01  # in a learned model, nearly every state has seen a sequence end
 _MUCH = 0.1  # a state is dashed when more than this share of what leaves it is not drawn
 _SIGNS = (
@@ -49,33 +59,15 @@ class _Sheet:
             self.walked.append(route.surprise)
         on_route = [route.steps[choice] for choice in self.walked if choice in route.steps]
         self.size, self.total = graph.number_of_edges(), _total_traffic(graph)
-        steps = [*self._busy_transitions(coverage), *on_route]
+        is_small = self.size <= (PAGE_TRANSITIONS if self.sequences is None else _SMALL_LEARNED)
+        budget = Budget.of(coverage, is_small, items=PAGE_TRANSITIONS, nodes=PAGE_STATES)
+        steps = [*busy_part(graph, budget, self.total), *on_route]
         self.shown = {step.choice: step for step in steps if step.symbol is not END}
         self.is_whole = len(self.shown) == self.size
         ends = (end for step in self.shown.values() for end in (step.source, step.target))
         states = [initial_state(graph), *ends, *(state for state, _ in self.walked)]
         order = dict.fromkeys([*states, *graph] if self.is_whole else states)
         self.ids = {state: f"q{number}" for number, state in enumerate(order)}
-
-    def _busy_transitions(self, coverage: float | None) -> list[Step]:
-        """Take transitions from the start, busiest first, until there are enough."""
-        is_small = self.size <= (_SMALL_TRANSITIONS if self.sequences is None else PAGE_TRANSITIONS)
-        budget = Budget.of(coverage, is_small, items=PAGE_TRANSITIONS, nodes=PAGE_STATES)
-        if budget.coverage == 1:
-            return [step for state in self.graph for step in self._leaving(state)]
-        start = initial_state(self.graph)
-        missing = budget.coverage * (self.total or self.size)  # with no traffic, all count alike
-        states, chosen = {start}, list[Step]()
-        for step in busiest_first(start, self._leaving, lambda s: s.traffic, lambda s: [s.target]):
-            states.add(step.target)
-            if missing <= 0 or len(chosen) >= budget.items or len(states) > budget.nodes:
-                break
-            chosen.append(step)
-            missing -= step.traffic if self.total else 1
-        return chosen
-
-    def _leaving(self, state: Hashable) -> list[Step]:
-        return [step for step in steps_from(self.graph, state).values() if step.symbol is not END]
 
     def picture(self) -> Picture:
         picture = style.new_picture()
@@ -106,17 +98,21 @@ class _Sheet:
         return f"#{text}{' (!)' * (choice == self.route.surprise)}" if text else ""
 
     def _is_cut(self, state: Hashable) -> bool:
-        hidden = [step for step in self._leaving(state) if step.choice not in self.shown]
+        hidden = [
+            step for step in transitions_from(self.graph, state) if step.choice not in self.shown
+        ]
         visits = self.graph.nodes[state].get("traffic")
         return _traffic(hidden) > _MUCH * visits if visits else bool(hidden)
 
     def _state(self, state: Hashable) -> Attributes:
         stop = steps_from(self.graph, state).get(END)
-        text = "" if stop is None else stop.label
-        if stop is not None and self.sequences is not None:
-            chance = stop.weight or 0
-            is_marked = self.is_whole or chance >= _RARE_END or stop.choice in self.walked
-            text = percent(chance) if is_marked else ""
+        is_marked = stop is not None and (
+            self.sequences is None
+            or self.is_whole
+            or (stop.weight or 0) >= _RARE_END
+            or stop.choice in self.walked
+        )
+        text = self._weight(stop) if stop and is_marked else ""
         if colour := self._colour((state, END)):
             text = f"{text or 0} {self._positions((state, END))}"
         node = style.state_node(name_text(state), text, is_cut=self._is_cut(state))
@@ -139,11 +135,12 @@ class _Sheet:
         label = style.edge_label(rows, stacked=self.sequences is not None)
         return edge | {"label": label, "weight": 1 + round(19 * share)}
 
+    def _weight(self, step: Step) -> str:
+        return step.label if self.sequences is None else percent(step.weight or 0)
+
     def _figures(self, step: Step) -> str:
-        weight = step.label
-        if self.sequences is not None:
-            weight = f"{percent(step.weight or 0)} ({step.traffic * self.sequences:,.0f})"
-        return f"{weight} {self._positions(step.choice)}".rstrip()
+        count = "" if self.sequences is None else f" ({step.traffic * self.sequences:,.0f})"
+        return f"{self._weight(step)}{count} {self._positions(step.choice)}".rstrip()
 
     def _add_dead_end(self, picture: Picture) -> None:
         """Show the transition that the word needs and the automaton lacks."""
@@ -160,7 +157,7 @@ class _Sheet:
         if self.sequences is not None:
             source = f"Learned from {counted(round(self.sequences), 'sequence')}."
             ends = " Ends below 1% are not marked." * (not self.is_whole)
-            return [f"{source} Each step has its chance at that point, and its count.{ends}"]
+            return [f"{source} A step shows its chance and its count.{ends}"]
         if any("sign" in step.data for step in self.shown.values()):
             return ["Solid: the DFA. Broken: the signs that the reduction adds."]
         return []
@@ -172,7 +169,7 @@ class _Sheet:
             symbol, position = route.surprise[1], route.positions[route.surprise][0]
             what = f"#{position}, {'the end' if symbol is END else name_text(symbol)}"
             if step := route.steps.get(route.surprise):
-                notes.append(f"(!) The most surprising is {what}, at {step.label}.")
+                notes.append(f"(!) The most surprising is {what}, at {self._weight(step)}.")
             elif self.sequences is not None:
                 notes.append(f"(!) Training never saw {what}, at that point. The path ends there.")
             else:

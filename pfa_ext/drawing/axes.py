@@ -48,7 +48,7 @@ class _Zoom(Artist):
 
 def draw_on_axes(picture: Picture, ax: Axes) -> Layout:
     """Lay a picture out for the shape of the axes, and draw it so that it fills them."""
-    width, height = ax.bbox.size * _POINTS / ax.figure.dpi
+    width, height = (pixels * _POINTS / ax.figure.dpi for pixels in ax.bbox.size)
     picture, placed = layout = lay_out(picture, page=(width, height))
     canvas = _Canvas(picture, ax)
     for edge in layout.edges():

@@ -16,7 +16,7 @@ from pfa_ext.core.errors import ModelError
 from pfa_ext.core.linear import solve
 from pfa_ext.core.weights import Kind
 from pfa_ext.drawing import style
-from pfa_ext.drawing.labels import counted, name_text, percent
+from pfa_ext.drawing.labels import counted, decimal, name_text, percent
 from pfa_ext.drawing.selection import Budget
 from pfa_ext.drawing.steps import Graph, Step, initial_state, steps_from
 from pfa_ext.drawing.style import Attributes, Picture
@@ -25,6 +25,7 @@ MAX_PAIRS = 2_000
 """The most pairs of states that are compared: those with the likeliest prefixes."""
 
 _PAGE_STEPS = 20
+_PLAIN_FRACTION = len("1/12")
 _ROUNDING = 1e-12
 
 Pair: TypeAlias = tuple[Hashable, Hashable]
@@ -55,8 +56,11 @@ class _Move(NamedTuple):
     @property
     def label(self) -> str:
         first, second = (step.label if step else "0" for step in (self.first, self.second))
-        if self.rise and first == second:
-            first, second = (f"{chance:.6g}" for chance in self.chances)
+        if max(len(first), len(second)) > _PLAIN_FRACTION:  # nobody compares 49/540 with 43/312
+            first, second = map(decimal, self.chances)
+        for digits in range(3, 14):
+            if self.rise and first == second:
+                first, second = (f"{chance:.{digits}g}" for chance in self.chances)
         return f"{first} → {second}" if self.rise else first
 
     @property

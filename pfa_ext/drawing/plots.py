@@ -57,7 +57,7 @@ def plot_selection(selection: Any, path: PathLike | None = None, *, ax: Axes | N
     ax.plot(sizes, energies, color=BLUE, marker="o")
     label = f"best: {sizes[best]}, at {energies[best]:,.1f}"
     ax.plot(sizes[best], energies[best], "D", color=VERMILION, markersize=9, label=label)
-    ax.legend(frameon=False)
+    ax.legend(edgecolor="none", framealpha=1)
     return _finish(ax, path)
 
 
@@ -108,7 +108,7 @@ def plot_slopes(
                 style: dict[str, Any] = {"color": SERIES[at % len(SERIES)], **look}
                 ax.plot(sizes, values, label=f"{name}, {source}", **style)
     ax.set_ylim(bottom=0)
-    ax.legend(frameon=False)
+    ax.legend(edgecolor="none", framealpha=1)
     return _finish(ax, path)
 
 

@@ -59,6 +59,11 @@ def steps_from(graph: Graph, state: Hashable) -> dict[Hashable, Step]:
     return steps
 
 
+def transitions_from(graph: Graph, state: Hashable) -> list[Step]:
+    """Return a state's steps but for its stop."""
+    return [step for step in steps_from(graph, state).values() if step.symbol is not END]
+
+
 def alphabet_of(graph: Graph) -> Alphabet:
     """Return the symbols, used or not."""
     used = (symbol for _, _, symbol in graph.edges(keys=True))

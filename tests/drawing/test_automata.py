@@ -74,7 +74,7 @@ def test_a_large_model_is_cut_to_a_page(weight):
     arcs = [(q, a, (2 * q + a) % 2000, weight) for q in range(2000) for a in (0, 1)]
     finals = dict.fromkeys(range(2000), "1/3")
     picture = picture_of(WeightedDFA.from_arcs(arcs, final_weights=finals, initial_state=0))
-    assert 10 < len(picture) < 30
+    assert 10 < len(picture) < 35
     assert "of 2,000 states" in caption(picture)
 
 
@@ -114,6 +114,14 @@ def test_the_signs_of_a_reduction_differ_from_its_dfa_in_more_than_colour():
     picture = picture_of(reduce_dfa(DFA.count_mod({"a", "b"}, 2, symbols_to_count={"a"})))
     styles = {label[0]: data.get("style") for label, data in edges(picture).items()}
     assert styles == {"a": None, "b": None, "+": "dashed", "-": "dotted"}
+
+
+def test_a_busy_step_is_shown_however_thin_the_ways_to_it():
+    fan = [(0, n, n, "1/100") for n in range(1, 101)] + [(n, 0, 101, 1) for n in range(1, 101)]
+    model = SDFA.from_arcs(
+        [*fan, (101, 7, 101, "9/10")], final_weights={101: "1/10"}, initial_state=0
+    )
+    assert "7: 9/10" in edges(picture_of(model))
 
 
 def test_a_learned_model_shows_shares_and_counts():

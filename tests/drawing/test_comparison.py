@@ -21,6 +21,12 @@ def test_changed_chances_show_both_values_and_their_direction():
     assert shown["d: 0 → 1/2"]["penwidth"] > shown["c: 1/4 → 0"]["penwidth"]
 
 
+def test_awkward_chances_become_decimals_that_still_differ():
+    first = star({"a": "26014/100001", "b": "73987/100001"})
+    second = star({"a": "25964/100001", "b": "74037/100001"})
+    assert "a: 0.2601 → 0.2596" in edges(picture_of(first, against=second))
+
+
 def test_one_language_in_two_shapes_has_no_difference():
     arcs = [(0, "a", 2, "1/2"), (2, "a", 0, "1/2"), (0, "b", 1, "1/3"), (2, "b", 1, "1/3")]
     unrolled = SDFA.from_arcs(arcs, final_weights={0: "1/6", 2: "1/6", 1: 1}, initial_state=0)
