@@ -9,7 +9,7 @@ import math
 import reprlib
 
 from pfa_ext.core.errors import FormatError, WeightError
-from pfa_ext.core.weights import weight_text
+from pfa_ext.core.weights import parse_fraction, weight_text
 from pfa_ext.formats.text import split_lines
 from pfa_ext.grammar.model import Grammar
 from pfa_ext.grammar.rule import Rule, Terminal, require_rule_count, row_totals
@@ -55,6 +55,11 @@ def _read_rule(fields: list[str], exact: bool) -> Rule:
         )
     arrow = fields.index(_ARROW)
     *numbers, parent = fields[:arrow]
+    if numbers[1:] and parse_fraction(numbers[1], "the pseudocount") < 0:
+        raise FormatError(
+            f"the pseudocount {numbers[1]} is negative, which no Dirichlet prior is; "
+            "make it positive, or leave it out"
+        )
     weight = read_number(numbers[0], exact=exact) if numbers else 1
     prior = read_number(numbers[1], exact=False, place="the pseudocount") if numbers[1:] else 0
     return Rule(parent, tuple(fields[arrow + 1 :]), weight, prior or None)

@@ -1,13 +1,18 @@
 """Long rules as steps of at most two children, with the products that rules have in common shared.
 
 Derivations correspond one to one. A rule's weight is on its topmost step, so every other step
-has weight one and serves all the rules that begin (or all that end) alike.
+has weight one and serves any rule. The most frequent neighbours are joined first (Larsson and
+Moffat 2000), which needs under half the symbols of shared prefixes or suffixes on a treebank.
 """
 
 from __future__ import annotations
 
+import heapq
+from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +22,8 @@ from pfa_ext.grammar.table import RuleTable, grounded
 
 NONE = -1
 """No child, terminal or rule. As an index, it finds the entry appended to an array for that."""
+
+_LONG_BODY = 32  # the search for pairs is quadratic in a body's length
 
 
 class Links(NamedTuple):
@@ -84,34 +91,66 @@ class Steps:
 
 
 def binarise(table: RuleTable) -> Steps:
-    """Share prefixes or suffixes, whichever needs fewer symbols. Chomsky form stays as it is."""
-    prefixes = _binarise(table, from_left=True)
-    if all(len(body) <= 2 for body in table.bodies):
-        return prefixes
-    return min(prefixes, _binarise(table, from_left=False), key=lambda steps: steps.size)
-
-
-def _binarise(table: RuleTable, *, from_left: bool) -> Steps:
+    """Binarise the useful rules. A grammar in Chomsky form stays as it is."""
     rows: list[tuple[int, ...]] = []
     helpers: dict[tuple[int, int, int], int] = {}
 
-    def helper(shape: tuple[int, int, int]) -> int:
+    def helper(left: int, right: int, terminal: int = NONE) -> int:
+        shape = (left, right, terminal)
         if shape not in helpers:
             helpers[shape] = table.size + len(helpers)
             rows.append((helpers[shape], *shape, NONE))
         return helpers[shape]
 
-    for position in table.useful:
-        body = table.bodies[position]
-        if len(body) == 1 and body[0] < 0:
-            shape = (NONE, NONE, ~body[0])
-        else:
-            symbols = [child if child >= 0 else helper((NONE, NONE, ~child)) for child in body]
-            while len(symbols) > 2:
-                at = 0 if from_left else len(symbols) - 2
-                symbols[at : at + 2] = [helper((symbols[at], symbols[at + 1], NONE))]
-            left, right, *_ = *symbols, NONE, NONE
-            shape = (left, right, NONE)
+    bodies = [
+        [child if child >= 0 or len(body) == 1 else helper(NONE, NONE, ~child) for child in body]
+        for body in map(table.bodies.__getitem__, table.useful)
+    ]
+    for body in bodies:
+        _join_start(body, _LONG_BODY, helper)
+    _join_frequent_pairs([body for body in bodies if len(body) > 2], helper)
+    for position, body in zip(table.useful, bodies, strict=True):
+        _join_start(body, 2, helper)
+        left, right, *_ = *body, NONE, NONE
+        shape = (NONE, NONE, ~left) if body and left < 0 else (left, right, NONE)
         rows.append((table.parents[position], *shape, position))
     columns = np.array(rows, dtype=np.int64).reshape(-1, 5).T.copy()
     return Steps(table.size + len(helpers), table.start, *columns)
+
+
+def _join_start(body: list[int], length: int, join: Callable[[int, int], int]) -> None:
+    """Shorten a body to a length, by joining its first symbols into one."""
+    if (count := len(body) - length + 1) > 1:
+        body[:count] = [reduce(join, body[:count])]
+
+
+def _join_frequent_pairs(bodies: list[list[int]], join: Callable[[int, int], int]) -> None:
+    """Join the neighbours that the most long bodies hold, until no two bodies share any."""
+    holders: dict[tuple[int, int], set[int]] = defaultdict(set)
+    for number, body in enumerate(bodies):
+        for pair in pairwise(body):
+            holders[pair].add(number)
+    queue = sorted((-len(numbers), pair) for pair, numbers in holders.items())
+    while queue and queue[0][0] < -1:
+        priority, pair = heapq.heappop(queue)
+        changed = {pair}
+        if len(holders[pair]) == -priority:  # else the count has fallen since it was queued
+            symbol, changed = join(*pair), set()
+            for number in list(holders[pair]):
+                body = bodies[number]
+                for old in pairwise(body):
+                    holders[old].discard(number)
+                _replace(body, pair, symbol)
+                for new in pairwise(body) if len(body) > 2 else ():
+                    holders[new].add(number)
+                    changed.update([new] if symbol in new else [])
+        for new in changed:
+            heapq.heappush(queue, (-len(holders[new]), new))
+
+
+def _replace(body: list[int], pair: tuple[int, int], symbol: int) -> None:
+    at = 0
+    while at + 1 < len(body) > 2:
+        if (body[at], body[at + 1]) == pair:
+            body[at : at + 2] = [symbol]
+        at += 1

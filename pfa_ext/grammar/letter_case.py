@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-import numpy as np
-
 from pfa_ext.core.alphabet import Alphabet, Symbol
 from pfa_ext.core.sample import Sample
 
@@ -30,18 +28,15 @@ def terminal_alphabet(symbols: Iterable[Symbol]) -> Alphabet:
 
 
 def match_case(sample: Sample, symbols: Iterable[Symbol]) -> Sample:
-    """Respell a FASTA sample's letters in the case that a model's symbols have.
+    """Respell the letters of a FASTA sample in the case that a model's symbols have.
 
     >>> list(match_case(Sample(["MKv", "X"]), "kmv"))
     ['mkv', 'X']
     """
     known = set(symbols)
-    spelled = [
-        own.swapcase() if own not in known and str(own).swapcase() in known else own
+    spelling = {
+        own: own.swapcase() if own not in known and str(own).swapcase() in known else own
         for own in sample.alphabet
-    ]
-    alphabet = Alphabet(spelled)
-    words = sample.select(np.repeat(np.arange(len(sample.counts)), sample.counts))
-    codes = np.array([alphabet.index[symbol] for symbol in spelled], np.int32).take(words.codes)
-    is_text = sample.symbols == "characters"
-    return Sample.from_codes(alphabet.symbols, codes, words.offsets, ids=sample.ids, text=is_text)
+    }
+    join = "".join if sample.symbols == "characters" else tuple
+    return Sample([join(map(spelling.__getitem__, word)) for word in sample], ids=sample.ids)

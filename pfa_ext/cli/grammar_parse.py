@@ -1,0 +1,118 @@
+"""`pfa-ext grammar parse`: the best trees of each sequence under a saved grammar."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from pfa_ext.cli import options
+from pfa_ext.cli.output import plain, remark, write_csv
+from pfa_ext.core.errors import ArgumentError, require_count
+from pfa_ext.core.progress import progress
+
+if TYPE_CHECKING:
+    from pfa_ext.core.sample import Sample
+    from pfa_ext.grammar import Grammar, Parse, Tree
+
+_NAMED_FAILURES = 20
+
+
+def command(
+    grammar: Annotated[Path, typer.Argument(help="A grammar: .json, .pcfg or .lt.")],
+    data: options.Data,
+    best: Annotated[int, typer.Option("--best", "-k", help="How many trees a sequence.")] = 1,
+    dot_bracket: Annotated[
+        bool, typer.Option("--dot-bracket", help="Give RNA structures in place of trees.")
+    ] = False,
+    bare: Annotated[
+        bool, typer.Option("--bare", help="Print no CSV: a treebank, or FASTA with structures.")
+    ] = False,
+    rescale: Annotated[
+        bool, typer.Option("--rescale", help="Take the grammar's weights as relative.")
+    ] = False,
+    jobs: Annotated[int, typer.Option("--jobs", help="Threads; -1 is all cores.")] = -1,
+    format: options.Format = None,
+    symbols: options.Symbols = None,
+    case: options.Case = None,
+    activity: options.Activity = None,
+    time: options.Time = None,
+    lifecycle: options.Lifecycle = "complete",
+    day_first: options.DayFirst = None,
+    label: options.Label = None,
+    blank_lines: options.BlankLines = None,
+    lenient: options.Lenient = False,
+) -> None:
+    """Print each sequence's best tree as CSV. One without a parse gets -inf and the reason."""
+    from pfa_ext.formats import load
+    from pfa_ext.grammar import Grammar
+
+    require_count("--best", best, 1)
+    model = load(grammar, rescale=rescale)
+    if not isinstance(model, Grammar):
+        raise ArgumentError(f"{grammar} holds an automaton, not a grammar; use pfa-ext score")
+    sample = read_for_grammar(
+        model,
+        data,
+        format=format,
+        symbols=symbols,
+        case=case,
+        activity=activity,
+        time=time,
+        lifecycle=lifecycle,
+        day_first=day_first,
+        label=label,
+        blank_lines=blank_lines,
+        lenient=lenient,
+    )
+    results = _results(model, sample, model.parse_all(sample, n_jobs=jobs), best)
+
+    def text(tree: Tree | None) -> str:
+        return "" if tree is None else tree.dot_bracket() if dot_bracket else str(tree)
+
+    if not bare:
+        header = ["id", "log_probability", "structure" if dot_bracket else "tree", "reason"]
+        write_csv(header, ((p.id, p.log_probability, text(p.tree), p.reason) for _, p in results))
+        return
+    for word, parse in results:
+        heading = [f">{parse.id}", "".join(map(str, word))] if dot_bracket else []
+        print(*map(plain, [*heading, text(parse.tree)]), sep="\n")
+
+
+def read_for_grammar(
+    grammar: Grammar, path: Path, *, symbols: str | None = None, **reading: Any
+) -> Sample:
+    """Read data as a grammar spells its words: as tokens or characters, and FASTA in its case."""
+    from pfa_ext.core.sample import Sample
+    from pfa_ext.formats.samples import _format_by_name
+    from pfa_ext.grammar import match_case
+
+    spelling = symbols or grammar.symbols or ("characters" if " " in grammar.terminals else None)
+    sample = options.read_data(path, symbols=spelling or "tokens", **reading)
+    if spelling is None and grammar.alphabet.is_characters and sample.lengths.max() <= 1:
+        sample = Sample(map("".join, sample), ids=sample.ids)  # lines without spaces
+    is_fasta = (reading.get("format") or _format_by_name(path)) in ("fasta", "dbn")
+    return match_case(sample, grammar.terminals) if is_fasta else sample
+
+
+def _results(
+    grammar: Grammar, sample: Sample, parses: Iterator[Parse], best: int
+) -> Iterator[tuple[Any, Parse]]:
+    """Yield each word with each of its trees, and name the failures on standard error."""
+    failures = 0
+    with progress("Parsing", len(sample)) as advance:
+        for word, parse in zip(sample, parses, strict=True):
+            failures += parse.log_probability == -math.inf
+            if parse.tree is None and failures <= _NAMED_FAILURES:
+                remark(f"sequence {parse.id}: {parse.reason}")
+            if parse.tree is None or best == 1:
+                yield word, parse
+            else:
+                for tree in grammar.parses(word, best):
+                    yield word, parse._replace(tree=tree, log_probability=tree.log_probability or 0)
+            advance()
+    if failures:
+        remark(f"no parse for {failures:,} of {len(sample):,} sequences")
