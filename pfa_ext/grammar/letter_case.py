@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from pfa_ext.core.alphabet import Alphabet, Symbol
+from pfa_ext.core.errors import WordError
 from pfa_ext.core.sample import Sample
 
 # The letters that an alphabet of residues has to have, and those that it may add.
@@ -25,6 +26,16 @@ def terminal_alphabet(symbols: Iterable[Symbol]) -> Alphabet:
     ):
         alphabet.index |= {letter.swapcase(): code for code, letter in enumerate(alphabet)}
     return alphabet
+
+
+def require_own_case(symbols: Iterable[Symbol], alphabet: Alphabet) -> None:
+    """Refuse an automaton that spells residues in the other case, where it would match nothing."""
+    others = sorted(map(str, set(symbols) & (alphabet.index.keys() - set(alphabet))))
+    if others:
+        raise WordError(
+            f"the automaton reads {others[0]!r}, but the grammar writes {others[0].swapcase()!r}; "
+            "build it over the grammar's terminals"
+        )
 
 
 def match_case(sample: Sample, symbols: Iterable[Symbol]) -> Sample:

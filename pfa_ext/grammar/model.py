@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+from automata.fa.dfa import DFA
 
 from pfa_ext.automaton.patterns import Pattern, pattern_dfa
 from pfa_ext.automaton.sdfa import SDFA
@@ -21,6 +22,7 @@ from pfa_ext.core.weights import Kind, Weight, WeightLike
 from pfa_ext.grammar import branching, sources, syntax
 from pfa_ext.grammar.fixed_point import require_rational
 from pfa_ext.grammar.intersection import Intersection, nearest_sdfa
+from pfa_ext.grammar.letter_case import require_own_case
 from pfa_ext.grammar.parsing import Parse, Parser
 from pfa_ext.grammar.rewriting import chomsky_rules, prefix_table
 from pfa_ext.grammar.rule import Rule, checked_rules, without_dangling
@@ -175,7 +177,7 @@ class Grammar:
 
     def probability_of(self, pattern: Pattern) -> float:
         """Return the total probability of the words that match a DFA, an NFA, a list or a regex."""
-        dfa = pattern_dfa(pattern, self.alphabet).minify()
+        dfa = self._dfa_of(pattern).minify()
         return Intersection(self.table, dfa).accepted_share() * self.termination_probability()
 
     def expected_counts(self, sample: SampleLike, *, n_jobs: int = -1) -> dict[Rule, Weight]:
@@ -244,7 +246,11 @@ class Grammar:
         self._require_stopping("approximating")
         if is_infinite(self.expected_length()):
             raise ModelError("the grammar's expected length is infinite, which no SDFA's is")
-        return nearest_sdfa(self.table, pattern_dfa(dfa, self.alphabet), conditional=conditional)
+        return nearest_sdfa(self.table, self._dfa_of(dfa), conditional=conditional)
+
+    def _dfa_of(self, pattern: Pattern) -> DFA:
+        require_own_case(getattr(pattern, "input_symbols", ()), self.alphabet)
+        return pattern_dfa(pattern, self.alphabet)
 
     def _require_stopping(self, action: str) -> None:
         if (chance := self.termination_probability()) < 1:

@@ -57,9 +57,9 @@ class Scorer:
 
     def conditional_probability(self, codes: Sequence[int]) -> Weight:
         """Return a coded word's probability among the words of its length."""
-        if self.table.kind is Kind.FLOAT:
-            word = Sample([self.table.alphabet.decode(codes)] if FOREIGN not in codes else [])
-            return float(np.exp(self.log_probabilities(word, given_length=True)).sum())
+        if self.table.kind is Kind.FLOAT and FOREIGN not in codes:
+            word = Sample([self.table.alphabet.decode(codes)])
+            return math.exp(self.log_probabilities(word, given_length=True)[0])
         weight = self.probability(codes)
         return weight and weight / self._blind.probability([0] * len(codes))
 

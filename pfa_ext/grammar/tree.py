@@ -72,7 +72,7 @@ class Tree:
 
     def leaves(self) -> tuple[Any, ...]:
         """Return the word that the tree derives."""
-        return tuple(item for item in self._walk() if not isinstance(item, Tree | _Close))
+        return tuple(item for item in self._walk() if not isinstance(item, (Tree, _Close)))
 
     def spans(self) -> list[tuple[str, int, int]]:
         """Return (label, start, end) for each of `subtrees()`; it covers `leaves()[start:end]`."""
