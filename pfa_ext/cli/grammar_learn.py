@@ -69,12 +69,12 @@ def command(
     A treebank gives its own rules, unless --nonterminals or --start asks to learn from its words.
     """
     from pfa_ext.cli.grammar_parse import read_for_grammar
-    from pfa_ext.formats.samples import format_by_name
+    from pfa_ext.formats.samples import _format_by_name
     from pfa_ext.grammar import learn_grammar
 
     for target in (output, draw):
         require_other_file(target, data, *([start] if start else []))
-    if (format or format_by_name(data)) == "trees" and start is None and nonterminals is None:
+    if (format or _format_by_name(data)) == "trees" and start is None and nonterminals is None:
         _deliver(_read_off(data), output, draw)
         return
     reading: dict[str, Any] = {

@@ -8,7 +8,7 @@ from pfa_ext import Grammar, load
 @pytest.fixture
 def pairs(tmp_path):
     path = tmp_path / "pairs.txt"
-    path.write_text("a b\n" * 40 + "a a b b\n" * 20 + "a a a b b b\n" * 10)
+    path.write_text("a b\n" * 400 + "a a b b\n" * 200 + "a a a b b b\n" * 100)
     return path
 
 

@@ -15,11 +15,10 @@ from pfa_ext.core.compiled import kernel
 from pfa_ext.grammar.chart_rules import ChartRules
 from pfa_ext.grammar.inside_outside.arithmetic import Kind
 from pfa_ext.grammar.inside_outside.chart import Layout, Workspace, inside_at, outside_at
+from pfa_ext.grammar.inside_outside.lanes import clear, lanes_of, load, scatter
 from pfa_ext.grammar.inside_outside.product import multiply, multiply_shared
 
 _BLOCK = 4  # spans that share one pass over the rules
-
-_Operand = tuple[Floats, int, int, int]
 
 
 class Dense(NamedTuple):
@@ -58,11 +57,11 @@ def combine(
     kind: Kind, plan: Dense, weights: Floats, work: Workspace, layout: Layout, width: int
 ) -> None:
     """Set the inside values of all spans of one width from those of their parts."""
-    lanes, spans = kind.lanes, layout.length - width + 1
+    lanes, spans = lanes_of(kind), layout.length - width + 1
     for first in range(0, spans, _BLOCK):
         block = min(_BLOCK, spans - first)
         _sum_pairs(kind, plan.size, work.chart, work.pairs, layout, width, first, block)
-        _apply_shared(
+        multiply_shared(
             kind,
             (plan.size, block, plan.size**2),
             (work.chart, inside_at(layout, first, first + width), lanes, layout.row + layout.cell),
@@ -83,13 +82,13 @@ def distribute(
     gradient: Floats,
 ) -> None:
     """Pass the outside values of all spans of one width to their parts, and to the rules."""
-    lanes, spans, pairs = kind.lanes, layout.length - width + 1, plan.size**2
+    lanes, spans, pairs = lanes_of(kind), layout.length - width + 1, plan.size**2
     for first in range(0, spans, _BLOCK):
         block = min(_BLOCK, spans - first)
         parents = outside_at(layout, first, first + width)
         _sum_pairs(kind, plan.size, work.chart, work.pairs, layout, width, first, block)
         _count_rules(kind, plan, work, parents, layout.row + layout.cell, block, gradient)
-        _apply_shared(
+        multiply_shared(
             kind,
             (pairs, block, plan.size),
             (work.pair_outsides, 0, lanes, pairs * lanes),
@@ -112,7 +111,7 @@ def _sum_pairs(
     block: int,
 ) -> None:
     """Set `pairs[left, right, span]` to the sum over split points of the two inside values."""
-    lanes = kind.lanes
+    lanes = lanes_of(kind)
     for start in range(first, first + block):
         multiply(
             kind,
@@ -132,15 +131,13 @@ def _count_rules(
 
     The sum runs over lanes too, so the outside values are turned to put parents in the lanes.
     """
-    lanes, turned = kind.lanes, work.pair_outsides
+    lanes, turned = lanes_of(kind), work.pair_outsides
+    clear(kind, turned, 0, block * lanes * plan.padded)
     for span in range(block):
-        for lane in range(lanes):
-            source, target = parents + span * step + lane, (span * lanes + lane) * plan.padded
-            for parent in range(plan.size):
-                turned[target + parent] = work.chart[source + parent * lanes]
-            for parent in range(plan.size, plan.padded):
-                turned[target + parent] = kind.zero
-    _apply_shared(
+        for parent in range(plan.size):
+            outside = load(kind, work.chart, parents + span * step + parent * lanes)
+            scatter(kind, turned, span * lanes * plan.padded + parent, plan.padded, outside)
+    multiply_shared(
         kind,
         (plan.size**2, -(-plan.size // lanes), block * lanes),
         (gradient, 0, plan.padded, lanes),
@@ -162,27 +159,22 @@ def _pass_to_parts(
     block: int,
 ) -> None:
     """Add to each part's outside values those of its pairs, times its sibling's inside values."""
-    lanes, cell, row = kind.lanes, layout.cell, layout.row
+    lanes, cell, row = lanes_of(kind), layout.cell, layout.row
     for start in range(first, first + block):
         end, pairs = start + width, (start - first) * size * cell
-        left = (
+        multiply(
+            kind,
+            (size, width - 1, size),
             (chart, outside_at(layout, start, start + 1), lanes, row),
             (pair_outsides, pairs, cell, lanes),
             (chart, inside_at(layout, start + 1, end), lanes, row),
+            True,
         )
-        right = (
+        multiply(
+            kind,
+            (size, width - 1, size),
             (chart, outside_at(layout, start + 1, end), lanes, cell),
             (pair_outsides, pairs, lanes, cell),
             (chart, inside_at(layout, start, start + 1), lanes, cell),
+            True,
         )
-        for side in range(2):
-            part, through, sibling = right if side else left
-            multiply(kind, (size, width - 1, size), part, through, sibling, True)
-
-
-@kernel
-def _apply_shared(
-    kind: Kind, shape: tuple[int, int, int], out: _Operand, a: _Operand, b: _Operand, adds: bool
-) -> None:
-    """Hold the one compiled copy of `multiply_shared`."""
-    multiply_shared(kind, shape, out, a, b, adds)

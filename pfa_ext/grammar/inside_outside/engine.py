@@ -14,7 +14,7 @@ from pfa_ext.grammar.inside_outside.arithmetic import CEILING, FLOOR, Kind, Logs
 from pfa_ext.grammar.inside_outside.chart import Workspace
 from pfa_ext.grammar.inside_outside.dense import Dense
 from pfa_ext.grammar.inside_outside.shards import Shard, deal
-from pfa_ext.grammar.inside_outside.spans import RATE, Program
+from pfa_ext.grammar.inside_outside.spans import STATE_ROWS, Program
 from pfa_ext.grammar.inside_outside.sparse import Sparse
 from pfa_ext.grammar.inside_outside.sweep import Contraction, Words, sweep
 
@@ -137,7 +137,7 @@ class _Solver:
         )
         work = _workspace(kind, self.plan, int(shard.offsets[1]))
         weights = self.slot_logs if kind.logs else self.plain
-        state, results = np.empty((RATE + 1, kind.lanes)), np.empty((2, size))
+        state, results = np.empty((len(STATE_ROWS), kind.lanes)), np.empty((2, size))
         sweep(kind, self.program, self.plan, weights, words, work, gradient, state, results)
         logs = results[0] + np.add.reduceat(self.shifts[shard.codes], shard.offsets[:-1])
         doubts = results[1]

@@ -10,6 +10,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
 from pfa_ext.grammar.inside_outside.arithmetic import CEILING, FLOOR, Emitter
@@ -60,6 +61,12 @@ def _unpacked(emit: Emitter, of_type: Any, value: Any) -> Any:
     return emit.data(of_type, value) if isinstance(of_type, types.Array) else value
 
 
+@operation(types.int64)
+def lanes_of(emit: Emitter) -> Any:
+    """Return the number of lanes, as a constant that the compiler can fold."""
+    return ir.IntType(64)(emit.kind.lanes)
+
+
 @operation()
 def zero(emit: Emitter) -> Any:
     """Return 0 in every lane."""
@@ -82,6 +89,22 @@ def broadcast(emit: Emitter, array: Any, at: Any) -> Any:
 def store(emit: Emitter, array: Any, at: Any, value: Any) -> None:
     """Write a vector."""
     emit.store(array, at, value)
+
+
+@operation(types.void)
+def scatter(emit: Emitter, array: Any, at: Any, stride: Any, value: Any) -> None:
+    """Write the lanes of a vector a stride apart."""
+    builder = emit.builder
+    for lane in map(at.type, range(emit.kind.lanes)):
+        place = builder.gep(array, [builder.add(at, builder.mul(lane, stride))])
+        builder.store(builder.extract_element(value, lane), place)
+
+
+@operation(types.void)
+def clear(emit: Emitter, array: Any, start: Any, stop: Any) -> None:
+    """Set whole vectors to 0."""
+    with cgutils.for_range_slice(emit.builder, start, stop, start.type(emit.kind.lanes)) as (at, _):
+        emit.store(array, at, emit.zero)
 
 
 @operation()

@@ -17,7 +17,9 @@ from pfa_ext.grammar.inside_outside.lanes import (
     at_floor,
     broadcast,
     clamped,
+    clear,
     fma,
+    lanes_of,
     larger,
     load,
     significant,
@@ -26,7 +28,10 @@ from pfa_ext.grammar.inside_outside.lanes import (
 )
 
 _DRIFT = 0.6 * math.log(CEILING)  # how far from 1 a whole word may be heading before it is tilted
-TILT, PEAK, RAISED, DOUBT, RATE = range(5)  # the rows of a batch's state; a column is a lane
+
+TILT, PEAK, RAISED, DOUBT, LEVEL, WIDTH = STATE_ROWS = range(6)
+"""The state of a batch has a column for each lane. `LEVEL` is the largest value among the widest
+spans so far that are not all 0, and `WIDTH` is their width; `PEAK` is the largest of all."""
 
 
 class Program(NamedTuple):
@@ -46,7 +51,8 @@ def correct_tilts(offsets: Ints, width: int, state: Floats) -> bool:
     """Cancel the growth for each symbol in the lanes where it is too fast, and say if any was."""
     changed = False
     for lane in range(len(offsets) - 1):
-        length, rate = offsets[lane + 1] - offsets[lane], state[RATE, lane]
+        length = offsets[lane + 1] - offsets[lane]
+        rate = math.log(state[LEVEL, lane]) / state[WIDTH, lane] if state[WIDTH, lane] else 0.0
         if length > width and abs(rate) * length > _DRIFT:
             state[TILT, lane] = min(max(state[TILT, lane] * math.exp(-rate), FLOOR), CEILING)
             changed = True
@@ -68,12 +74,12 @@ def set_leaves(
     emissions, emitters = program.emissions, program.emitters
     for position in range(layout.length):
         cell = inside_at(layout, position, position + 1)
-        chart[cell : cell + layout.cell] = kind.zero
+        clear(kind, chart, cell, cell + layout.cell)
         for lane in range(len(offsets) - 1):
             if offsets[lane] + position < offsets[lane + 1]:
                 terminal, tilt = codes[offsets[lane] + position], state[TILT, lane]
                 for slot in range(emissions[terminal], emissions[terminal + 1]):
-                    at = cell + emitters[slot - emissions[0]] * kind.lanes + lane
+                    at = cell + emitters[slot - emissions[0]] * lanes_of(kind) + lane
                     chart[at] = weights[slot] if kind.logs else weights[slot] * tilt
 
 
@@ -95,7 +101,7 @@ def count_leaves(
             cell = outside_at(layout, position, position + 1) + lane
             terminal = codes[offsets[lane] + position]
             for slot in range(emissions[terminal], emissions[terminal + 1]):
-                outside = chart[cell + emitters[slot - emissions[0]] * kind.lanes]
+                outside = chart[cell + emitters[slot - emissions[0]] * lanes_of(kind)]
                 if kind.logs:
                     gradient[slot] = np.logaddexp(gradient[slot], outside)
                 else:
@@ -113,7 +119,7 @@ def close_spans(
     state: Floats,
 ) -> None:
     """Apply the unary rules to the spans of one width, clamp them, and note their range."""
-    lanes, unary, first_slot = kind.lanes, program.unary, program.emissions[-1]
+    lanes, unary, first_slot = lanes_of(kind), program.unary, program.emissions[-1]
     peak, raised = zero(kind), load(kind, state, RAISED * lanes)
     for start in range(layout.length - width + 1):
         cell = inside_at(layout, start, start + width)
@@ -130,7 +136,7 @@ def close_spans(
     store(kind, state, PEAK * lanes, peak)
     for lane in range(lanes):
         if state[PEAK, lane] > 0:
-            state[RATE, lane] = math.log(state[PEAK, lane]) / width
+            state[LEVEL, lane], state[WIDTH, lane] = state[PEAK, lane], width
     store(kind, state, PEAK * lanes, highest)
 
 
@@ -138,7 +144,7 @@ def close_spans(
 def clear_outside(kind: Kind, chart: Floats, layout: Layout) -> None:
     """Set every outside value to 0."""
     for end in range(1, layout.length + 1):
-        chart[outside_at(layout, 0, end) : outside_at(layout, end, end)] = kind.zero
+        clear(kind, chart, outside_at(layout, 0, end), outside_at(layout, end, end))
 
 
 @kernel
@@ -153,7 +159,7 @@ def open_spans(
     state: Floats,
 ) -> None:
     """Pass outside values down the unary rules of the spans of one width, and sum the doubt."""
-    lanes, unary, first_slot = kind.lanes, program.unary, program.emissions[-1]
+    lanes, unary, first_slot = lanes_of(kind), program.unary, program.emissions[-1]
     doubt = load(kind, state, DOUBT * lanes)
     for start in range(layout.length - width + 1):
         insides = inside_at(layout, start, start + width)

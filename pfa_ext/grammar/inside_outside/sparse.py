@@ -20,8 +20,10 @@ from pfa_ext.grammar.inside_outside.lanes import (
     accumulate,
     accumulate_lanes,
     broadcast,
+    clear,
     fma,
     is_live,
+    lanes_of,
     load,
     store,
     times,
@@ -94,7 +96,7 @@ def combine(
 ) -> None:
     """Set the inside values of all spans of one width from those of their parts."""
     lanes, chart, pairs, rules, pair_of = (
-        kind.lanes,
+        lanes_of(kind),
         work.chart,
         work.pairs,
         plan.rules,
@@ -124,7 +126,7 @@ def distribute(
 ) -> None:
     """Pass the outside values of all spans of one width to their parts, and to the rules."""
     lanes, chart, pairs, rules, pair_of = (
-        kind.lanes,
+        lanes_of(kind),
         work.chart,
         work.pairs,
         plan.rules,
@@ -140,7 +142,7 @@ def distribute(
             if not is_used:  # a span that is in no parse costs nothing more
                 is_used = True
                 _sum_pairs(kind, plan, work, layout, start, start + width)
-                pair_outsides[:] = kind.zero
+                clear(kind, pair_outsides, 0, len(pair_outsides))
             for rule in range(rules[parent], rules[parent + 1]):
                 at = pair_of[rule] * lanes
                 accumulate_lanes(kind, gradient, rule, outside, load(kind, pairs, at))
@@ -166,7 +168,9 @@ def _list_pairs(kind: Kind, plan: Sparse, work: Workspace, layout: Layout, width
             head, count = _list_at(layout, plan.capacity, side, start, start + width), 0
             for pair in range(plan.groups[side], plan.groups[side + 1]):
                 lists[head + 1 + count] = pair
-                count += is_live(kind, load(kind, chart, cell + children[pair, side] * kind.lanes))
+                count += is_live(
+                    kind, load(kind, chart, cell + children[pair, side] * lanes_of(kind))
+                )
             lists[head] = count
 
 
@@ -175,14 +179,13 @@ def _sum_pairs(
     kind: Kind, plan: Sparse, work: Workspace, layout: Layout, start: int, end: int
 ) -> None:
     lanes, chart, pairs, lists, children = (
-        kind.lanes,
+        lanes_of(kind),
         work.chart,
         work.pairs,
         work.lists,
         plan.children,
     )
-    for pair in range(plan.groups[2]):
-        store(kind, pairs, pair * lanes, zero(kind))
+    clear(kind, pairs, 0, plan.groups[2] * lanes)
     for side in range(2):
         if plan.groups[side] < plan.groups[side + 1]:
             for split in range(start + 1, end):
@@ -206,37 +209,24 @@ def _sum_pairs(
 def _pass_to_parts(
     kind: Kind, plan: Sparse, work: Workspace, layout: Layout, start: int, end: int
 ) -> None:
-    chart, outsides, lists, children = work.chart, work.pair_outsides, work.lists, plan.children
+    """Add to each child's outside value that of its pair, times its sibling's inside value."""
+    lanes, chart, lists, children = lanes_of(kind), work.chart, work.lists, plan.children
+
+    def visit(pair: int, split: int) -> None:  # numba inlines a closure, and counts no references
+        outside = load(kind, work.pair_outsides, pair * lanes)
+        if is_live(kind, outside):
+            left, right = children[pair, 0] * lanes, children[pair, 1] * lanes
+            left_inside = load(kind, chart, inside_at(layout, start, split) + left)
+            right_inside = load(kind, chart, inside_at(layout, split, end) + right)
+            accumulate(kind, chart, outside_at(layout, start, split) + left, outside, right_inside)
+            accumulate(kind, chart, outside_at(layout, split, end) + right, outside, left_inside)
+
     for side in range(2):
         if plan.groups[side] < plan.groups[side + 1]:
             for split in range(start + 1, end):
                 first, last = (split, end) if side else (start, split)
                 head = _list_at(layout, plan.capacity, side, first, last)
                 for entry in range(head + 1, head + 1 + lists[head]):
-                    _pass(
-                        kind, chart, outsides, children, lists[entry], layout, (start, split, end)
-                    )
-        split = end - 1 if side else start + 1
+                    visit(lists[entry], split)
         for pair in range(plan.groups[2 + side], plan.groups[3 + side]):
-            _pass(kind, chart, outsides, children, pair, layout, (start, split, end))
-
-
-@inline
-def _pass(
-    kind: Kind,
-    chart: Floats,
-    pair_outsides: Floats,
-    children: Codes,
-    pair: int,
-    layout: Layout,
-    points: tuple[int, int, int],
-) -> None:
-    """Add to each child's outside value that of the pair, times its sibling's inside value."""
-    start, split, end = points
-    outside = load(kind, pair_outsides, pair * kind.lanes)
-    if is_live(kind, outside):
-        left, right = children[pair, 0] * kind.lanes, children[pair, 1] * kind.lanes
-        left_inside = load(kind, chart, inside_at(layout, start, split) + left)
-        right_inside = load(kind, chart, inside_at(layout, split, end) + right)
-        accumulate(kind, chart, outside_at(layout, start, split) + left, outside, right_inside)
-        accumulate(kind, chart, outside_at(layout, split, end) + right, outside, left_inside)
+            visit(pair, end - 1 if side else start + 1)
