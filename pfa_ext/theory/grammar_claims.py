@@ -149,7 +149,7 @@ def _ordinary_pcfg() -> Finding:
     return _agreement(
         (
             free_energy.learning_coefficient(K, 1, 2, phi0, model="pcfg"),
-            slopes.measure_slope(truth, K, phi0, length=10, sizes=(1e7, 1e8), branching=0.1),
+            slopes.measure_slope(truth, K, phi0, length=11, sizes=(1e7, 1e8), branching=0.1),
         )
         for phi0, K in product((0.1, 4), (1, 2, 3))
     )

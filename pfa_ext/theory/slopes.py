@@ -30,6 +30,7 @@ __all__ = ["SlopePoint", "Truth", "figure_1", "figure_1_points", "measure_slope"
 
 _MAX_WORDS = 10**6
 _UPDATES = 20
+_SETTLED = 1e-5  # nats; far too little to show in a slope
 
 
 class Truth(NamedTuple):
@@ -168,5 +169,7 @@ def _relax(model: AllRules, weights: Floats) -> float:
 
     point = model.at(model.expect(logarithm(model.dirichlet.frequencies(weights)))[1])
     for _ in range(_UPDATES - 1):
-        point = model.at(point.following)
+        before, point = point, model.at(point.following)
+        if before.value - point.value < _SETTLED:
+            break
     return point.value
