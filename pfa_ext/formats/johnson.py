@@ -12,7 +12,7 @@ from pfa_ext.core.errors import FormatError, WeightError
 from pfa_ext.core.weights import parse_fraction, weight_text
 from pfa_ext.formats.text import split_lines
 from pfa_ext.grammar.model import Grammar
-from pfa_ext.grammar.rule import Rule, Terminal, require_rule_count, row_totals
+from pfa_ext.grammar.rule import Rule, Terminal, as_prior, require_rule_count, row_totals
 from pfa_ext.grammar.syntax import read_number
 
 _ARROW = "-->"
@@ -62,7 +62,7 @@ def _read_rule(fields: list[str], exact: bool) -> Rule:
         )
     weight = read_number(numbers[0], exact=exact) if numbers else 1
     prior = read_number(numbers[1], exact=False, place="the pseudocount") if numbers[1:] else 0
-    return Rule(parent, tuple(fields[arrow + 1 :]), weight, prior or None)
+    return Rule(parent, tuple(fields[arrow + 1 :]), weight, as_prior(prior))
 
 
 def render(grammar: Grammar) -> str:

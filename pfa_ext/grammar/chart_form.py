@@ -89,7 +89,7 @@ class ChartForm:
     def weigh(self, weights: Vector) -> Weighting:
         """Turn any non-negative weights of the grammar's rules into those of the chart rules."""
         kind = Kind.EXACT if weights.dtype == object else Kind.FLOAT
-        steps = np.append(weights, kind.one)[self.steps.rule]
+        steps = np.append(weights, np.array([kind.one]))[self.steps.rule]
         empty = self._empty_weights(steps, kind)
         links = steps[self.steps.links.step] * empty[self.steps.links.vanished]
         unary = links[self._unary_links]

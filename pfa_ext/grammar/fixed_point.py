@@ -16,6 +16,7 @@ from pfa_ext.core.errors import ModelError
 from pfa_ext.core.linear import solve, strong_components
 from pfa_ext.core.weights import Kind, Weight, kind_of
 from pfa_ext.grammar.newton import Polynomials
+from pfa_ext.grammar.rule import is_one
 from pfa_ext.grammar.table import grounded
 
 Term: TypeAlias = tuple[Weight, Sequence[int]]
@@ -76,7 +77,7 @@ def _is_surely_finite(block: Equations, kind: Kind, tolerance: float) -> bool:
     """
     if kind_of(weight for row in block for weight, _ in row) is not kind:
         return False
-    if any(abs(sum(weight for weight, _ in row) - 1) > tolerance for row in block):
+    if not all(is_one(sum(weight for weight, _ in row), tolerance) for row in block):
         return False
     onward = [[(x, weight) for weight, xs in row for x in xs if x] for row in block]
     returns = [sum((w * xs.count(0) for w, xs in row), kind.zero) for row in block]

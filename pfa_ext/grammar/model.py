@@ -137,8 +137,9 @@ class Grammar:
         return type(self)(self.rules, self.start, symbols=symbols)
 
     def to_float(self) -> Self:
-        """Return the grammar with floats for weights."""
-        return self.with_weights(map(float, self.table.weights)) if self.is_exact else self
+        """Return the grammar with the nearest positive floats for weights."""
+        floats = (float(weight) or math.ulp(0) for weight in self.table.weights)
+        return self.with_weights(floats) if self.is_exact else self
 
     def to_exact(self) -> Self:
         """Return the grammar with fractions for floats, each row summing to exactly one."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -56,7 +57,7 @@ def checked_rules(given: Iterable[Sequence[Any]], *, rescale: bool) -> tuple[Rul
         earlier = merged.get(rule[:2])
         if earlier is not None:
             prior = (earlier.prior or 0) + (rule.prior or 0)
-            rule = rule._replace(weight=earlier.weight + rule.weight, prior=prior or None)
+            rule = rule._replace(weight=_added(earlier.weight, rule.weight), prior=prior or None)
         merged[rule[:2]] = rule
         require_rule_count(len(merged))
     kind = kind_of(rule.weight for rule in merged.values())
@@ -64,10 +65,12 @@ def checked_rules(given: Iterable[Sequence[Any]], *, rescale: bool) -> tuple[Rul
         raise WeightError("a grammar's weights are exact numbers or floats, not expressions")
     totals = row_totals(merged.values())
     for parent, total in totals.items():
-        if abs(total - 1) <= (ROW_TOLERANCE if kind is Kind.FLOAT else 0):
+        if is_one(total, ROW_TOLERANCE if kind is Kind.FLOAT else 0):
             totals[parent] = 1
         elif not 0 < total < math.inf:
-            raise ModelError(f"the weights of {parent} sum to {total}; they need a positive sum")
+            raise ModelError(
+                f"the weights of {parent} sum to {total}; make that finite and positive"
+            )
         elif not rescale:
             raise ModelError(unbalanced_row(parent, total))
     return tuple(
@@ -75,6 +78,11 @@ def checked_rules(given: Iterable[Sequence[Any]], *, rescale: bool) -> tuple[Rul
         for parent, children, weight, prior in merged.values()
         if (share := kind.convert(weight / totals[parent]))
     )
+
+
+def is_one(total: Weight, tolerance: float) -> bool:
+    """Tell whether a row's sum is within a tolerance of one."""
+    return bool(-tolerance <= total - 1 <= tolerance)
 
 
 def require_rule_count(count: int) -> None:
@@ -87,7 +95,7 @@ def row_totals(rules: Iterable[Rule]) -> dict[str, Weight]:
     """Return the sum of the weights of each nonterminal's rules."""
     totals: dict[str, Weight] = defaultdict(int)
     for rule in rules:
-        totals[rule.parent] += rule.weight
+        totals[rule.parent] = _added(totals[rule.parent], rule.weight)
     return totals
 
 
@@ -113,6 +121,21 @@ def without_dangling(rules: Sequence[Rule]) -> Sequence[Rule]:
         rules = kept
 
 
+def as_prior(value: object) -> float | None:
+    """Return a rule's prior as a float, or `None` for none or zero."""
+    prior = 0 if value is None else as_weight(value, "the prior")
+    if prior > sys.float_info.max:
+        raise WeightError(f"the prior is {brief(prior)}, which is too large for a float")
+    return float(prior) or None
+
+
+def _added(first: Weight, second: Weight) -> Weight:
+    try:
+        return first + second
+    except OverflowError:  # a float beside an integer that is too large for one
+        return math.inf
+
+
 def _checked(given: Sequence[Any]) -> Rule:
     if not isinstance(given, tuple | list) or not 2 <= len(given) <= 4:
         raise ModelError(
@@ -130,7 +153,6 @@ def _checked(given: Sequence[Any]) -> Rule:
             )
     children = tuple(children)
     try:
-        prior = None if prior is None else float(as_weight(prior, "the prior")) or None
-        return Rule(parent, children, as_weight(weight), prior)
+        return Rule(parent, children, as_weight(weight), as_prior(prior))
     except WeightError as error:
         raise WeightError(f"{Rule(parent, children).production}: {error}") from None

@@ -81,7 +81,7 @@ class Scorer:
             found = np.isfinite(logs)
             lengths = words.lengths[found]
             masses = log_length_masses(self.table.form.rules, self.floats, lengths.max(initial=0))
-            logs[found] -= masses[lengths, self.table.start]
+            logs[found] = np.minimum(logs[found] - masses[lengths, self.table.start], 0)
         return logs[inverse]
 
     def expected_counts(self, sample: Sample, n_jobs: int = -1) -> Vector:

@@ -14,7 +14,7 @@ from pfa_ext.automaton.table import Table
 from pfa_ext.core.alphabet import Symbol
 from pfa_ext.core.errors import ArgumentError, ModelError
 from pfa_ext.core.weights import ROW_TOLERANCE, Weight, WeightLike, as_weight, brief
-from pfa_ext.grammar.rule import Rule, Terminal
+from pfa_ext.grammar.rule import Rule, Terminal, is_one
 from pfa_ext.grammar.tree import Tree
 
 
@@ -48,7 +48,7 @@ def tensor_rules(
 def _distribution(values: Any, place: str) -> list[Weight]:
     weights = [as_weight(value, f"an entry of {place}") for value in values.flat]
     total = sum(weights)
-    if abs(total - 1) > (ROW_TOLERANCE if isinstance(total, float) else 0):
+    if not is_one(total, ROW_TOLERANCE if isinstance(total, float) else 0):
         raise ModelError(f"{place} sums to {brief(total)}, not 1; normalise a and b apart")
     return weights
 

@@ -10,7 +10,6 @@ import re
 import reprlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -22,12 +21,13 @@ from pfa_ext.grammar.rule import (
     Child,
     Rule,
     Terminal,
+    is_one,
     require_rule_count,
     row_totals,
     unbalanced_row,
 )
 
-_SLACK = Fraction(1, 100)  # how far from one NLTK lets a row be
+_SLACK = 0.01 + 1e-12  # how far from one NLTK lets a row be, and room for rounding
 _TOKEN = re.compile(
     r"""(?P<skip>[^\S\n]+|\#.*|\\[^\S\n]*(?:\n|\Z))
       | (?P<end>[\n;])
@@ -173,7 +173,7 @@ def _check_rows(drafts: Sequence[_Draft], totals: dict[str, Weight], rescale: bo
         total = totals[parent]
         if not 0 < total < np.inf:
             raise _Refusal(first.line, f"the weights of {parent} need a finite, positive sum")
-        if first.weight is not None and not rescale and abs(total - 1) > _SLACK + 1e-12:
+        if first.weight is not None and not rescale and not is_one(total, _SLACK):
             raise _Refusal(first.line, unbalanced_row(parent, total))
 
 

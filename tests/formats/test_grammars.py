@@ -117,6 +117,8 @@ def test_files_read_the_same_however_they_were_saved(file, saved):
         ("g.pcfg", "A -> 'a' [1e-400]", "exact=True"),
         ("g.pcfg", "A -> 'a' [1e999999999]", "limit"),
         ("g.pcfg", "A -> 'a' [0]", "positive sum"),
+        ("g.pcfg", f"A -> 'a' [{10**400}] | [0.5]", "finite"),
+        ("g.lt", f"1 {10**400} A --> a", "too large"),
         ("g.pcfg", "A -> ''", "empty terminal"),
         ("g.pcfg", "A -> 'a' B -> 'b'", "second arrow"),
         ("g.pcfg", "A 'a'", "expected a rule"),
@@ -143,6 +145,7 @@ def test_too_many_rules_are_refused(file, monkeypatch):
 def test_treebanks_may_have_an_unlabelled_root_and_name_a_broken_tree(file):
     (tree,) = read_trees(file("t.mrg", "( (S (NP she)\n (VP runs)) )"))
     assert str(tree) == "(ROOT (S (NP she) (VP runs)))"
+    assert read_trees(file("t.mrg", "(V bebio\u0301)"))[0].leaves() == ("bebió",)
     with pytest.raises(FormatError, match="line 4: this tree is not closed"):
         read_trees(file("t.mrg", TREES + "(S (NP it)\n" + TREES))
 

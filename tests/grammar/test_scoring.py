@@ -134,6 +134,7 @@ def test_long_words_and_tiny_weights_do_not_underflow():
         assert rare.log_probability("a" * length) == approx((length - 1) * math.log(1e-200))
     rarer = Grammar.from_string("S -> 'a' [1e-400] | 'b' [1]", exact=True)
     assert rarer.log_probability("a") == approx(-400 * math.log(10))
+    assert len(rarer.to_float().rules) == 2
     assert rarer.parse("a").log_probability == approx(-400 * math.log(10))
 
 
