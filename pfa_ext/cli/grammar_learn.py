@@ -46,7 +46,7 @@ def command(
     draw: Annotated[Path | None, typer.Option(help="Draw the grammar in this file.")] = None,
     method: Method = "vb",
     model: Model = "pcfg",
-    rule_prior: RulePrior = 0.1,
+    rule_prior: RulePrior = 0.02,
     terminal_prior: TerminalPrior = 0.1,
     restarts: Restarts = 8,
     max_iterations: MaxIterations = None,

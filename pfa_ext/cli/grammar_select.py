@@ -23,7 +23,7 @@ def command(
     plot: Annotated[Path | None, typer.Option(help="Plot the free energy in this file.")] = None,
     method: learn.Method = "vb",
     model: learn.Model = "pcfg",
-    rule_prior: learn.RulePrior = 0.1,
+    rule_prior: learn.RulePrior = 0.02,
     terminal_prior: learn.TerminalPrior = 0.1,
     restarts: learn.Restarts = 8,
     max_iterations: learn.MaxIterations = None,

@@ -148,7 +148,7 @@ def _ordinary_pcfg() -> Finding:
     truth = Truth([[[1.0]]], [[2 / 3, 1 / 3]])
     return _agreement(
         (
-            free_energy.learning_coefficient(K, 1, 2, phi0, model="pcfg"),
+            float(free_energy.learning_coefficient(K, 1, 2, phi0, model="pcfg")),
             slopes.measure_slope(truth, K, phi0, length=11, sizes=(1e7, 1e8), branching=0.1),
         )
         for phi0, K in product((0.1, 4), (1, 2, 3))
@@ -166,13 +166,15 @@ def _counterexample(setting: str, slope: float, corrected: float, printed: float
 
 def _small_rule_prior() -> Finding:
     t = 1 / 2 + math.sqrt(15) / 10
-    slope = slopes.measure_slope(T2.in_basis([[1, 0], [1 - t, t]]), 2, 0.1)
+    slope = slopes.measure_slope(T2.in_basis([[1.0, 0.0], [1 - t, t]]), 2, 0.1)
     setting = "K = K0 = 2, φ0 = 0.1, the same distribution written with one rule fewer"
     return _counterexample(setting, slope, 5 - (1 / 2 - 0.1), _predicted(T2, 2, 0.1))
 
 
 def _small_terminal_prior() -> Finding:
-    split = Truth(np.full((2, 2, 2), 1 / 4), [[1, 0, 0], [0, 0.6, 0.4]])  # the same words as T1
+    split = Truth(
+        np.full((2, 2, 2), 1 / 4), [[1.0, 0.0, 0.0], [0.0, 0.6, 0.4]]
+    )  # the same words as T1
     slope = slopes.measure_slope(split, 2, 4, 0.1)
     setting = "K = 2, K0 = 1, φ0 = 4, ξ0 = 0.1, the terminals dealt out between the nonterminals"
     return _counterexample(setting, slope, 5 - 3 * (1 / 2 - 0.1), _predicted(T1, 2, 4))

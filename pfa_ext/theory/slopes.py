@@ -83,8 +83,8 @@ def measure_slope(
     >>> round(measure_slope(Truth(a=[[[1]]], b=[[0.5, 0.3, 0.2]]), K=3, phi0=0.1), 2)
     1.8
     """
+    from pfa_ext.grammar.inside_outside import logarithm
     from pfa_ext.grammar.training.all_rules import AllRules
-    from pfa_ext.grammar.training.objective import logarithm
     from pfa_ext.grammar.training.settings import Settings
 
     tensors = _tensors(truth, branching)
@@ -165,7 +165,7 @@ def _starts(truth: Tensors, size: int) -> list[Floats]:
 
 
 def _relax(model: AllRules, weights: Floats) -> float:
-    from pfa_ext.grammar.training.objective import logarithm
+    from pfa_ext.grammar.inside_outside import logarithm
 
     point = model.at(model.expect(logarithm(model.dirichlet.frequencies(weights)))[1])
     for _ in range(_UPDATES - 1):

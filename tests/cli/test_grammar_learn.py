@@ -1,8 +1,10 @@
 from fractions import Fraction
+from inspect import signature
 
 import pytest
 
-from pfa_ext import Grammar, load
+from pfa_ext import Grammar, learn_grammar, load
+from pfa_ext.cli import grammar_learn, grammar_select
 
 
 @pytest.fixture
@@ -62,3 +64,11 @@ def test_select_marks_and_saves_the_best_size(cli, pairs, tmp_path):
 @pytest.mark.parametrize("sizes", ["", "x", "5-2", "0", "0-2", "1-99999999999"])
 def test_select_refuses_sizes_that_make_no_sense(cli, pairs, sizes):
     assert cli("grammar", "select", pairs, "-k", sizes).status == 2
+
+
+@pytest.mark.parametrize("module", [grammar_learn, grammar_select])
+def test_the_defaults_are_the_librarys(module):
+    ours, library = (signature(each).parameters for each in (module.command, learn_grammar))
+    shared = (ours.keys() & library.keys()) - {"nonterminals"}
+    assert len(shared) >= 8
+    assert all(ours[name].default == library[name].default for name in shared)

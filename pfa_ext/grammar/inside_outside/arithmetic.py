@@ -10,7 +10,6 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from llvmlite import ir
-from numba import types
 from numba.core import cgutils
 
 from pfa_ext.core.arrays import Floats
@@ -54,10 +53,10 @@ def aligned(size: int) -> Floats:
     return spare[start : start + size]
 
 
-def log_sum(a: float, b: float) -> float:
-    """Add two numbers that are given as logarithms."""
-    high, low = (a, b) if a > b else (b, a)
-    return high + math.log1p(math.exp(low - high)) if low > high - 40.0 else high
+def logarithm(weights: Floats) -> Floats:
+    """Return logs, with -inf for 0."""
+    with np.errstate(divide="ignore"):
+        return np.asarray(np.log(np.asarray(weights, float)))
 
 
 class Emitter:
@@ -91,15 +90,9 @@ class Emitter:
         return self.builder.fadd(a, b) if self.kind.logs else self.builder.fmul(a, b)
 
     def fma(self, a: Any, b: Any, c: Any) -> Any:
-        if not self.kind.logs:
-            name = f"llvm.fmuladd.v{self.kind.lanes}f64"
-            shape = ir.FunctionType(self.vector, [self.vector] * 3)
-            fused = cgutils.get_or_insert_function(self.builder.module, shape, name)
-            return self.builder.call(fused, [a, b, c])
-        terms = [self.total(self.times(a, b)), self.total(c)]
-        signature = types.float64(types.float64, types.float64)
-        result = self.context.compile_internal(self.builder, log_sum, signature, terms)
-        return self.builder.insert_element(self.zero, result, cgutils.int32_t(0))
+        if self.kind.logs:
+            return self._log_sum(self.times(a, b), c)
+        return self._call("fmuladd", a, b, c)
 
     def total(self, value: Any) -> Any:
         """Add the lanes by halves, in a fixed order."""
@@ -117,6 +110,22 @@ class Emitter:
 
     def where(self, a: Any, relation: str, b: Any, then: Any, otherwise: Any) -> Any:
         return self.builder.select(self.builder.fcmp_ordered(relation, a, b), then, otherwise)
+
+    def _log_sum(self, a: Any, b: Any) -> Any:
+        """Add two logarithms, with no exponential where the smaller is lost in rounding."""
+        builder = self.builder
+        high, low = self.where(a, ">", b, a, b), self.where(a, ">", b, b, a)
+        result, gap = cgutils.alloca_once_value(builder, high), builder.fsub(low, high)
+        with builder.if_then(builder.fcmp_ordered(">", self.total(gap), ir.DoubleType()(-40))):
+            ratio = builder.fadd(self.constant(1.0), self._call("exp", gap))
+            builder.store(builder.fadd(high, self._call("log", ratio)), result)
+        return builder.load(result)
+
+    def _call(self, name: str, *arguments: Any) -> Any:
+        shape = ir.FunctionType(self.vector, [self.vector] * len(arguments))
+        name = f"llvm.{name}.v{self.kind.lanes}f64"
+        function = cgutils.get_or_insert_function(self.builder.module, shape, name)
+        return self.builder.call(function, arguments)
 
     def _address(self, data: Any, at: Any) -> Any:
         return self.builder.bitcast(self.builder.gep(data, [at]), self.vector.as_pointer())

@@ -10,7 +10,7 @@ import numpy as np
 from pfa_ext.core.arrays import Codes, Floats, Ints, offsets_of
 from pfa_ext.core.parallel import run_jobs
 from pfa_ext.grammar.chart_rules import ChartRules
-from pfa_ext.grammar.inside_outside.arithmetic import CEILING, FLOOR, Kind, Logs, aligned
+from pfa_ext.grammar.inside_outside.arithmetic import CEILING, FLOOR, Kind, Logs, aligned, logarithm
 from pfa_ext.grammar.inside_outside.chart import Workspace
 from pfa_ext.grammar.inside_outside.dense import Dense
 from pfa_ext.grammar.inside_outside.shards import Shard, deal
@@ -63,11 +63,11 @@ class InsideOutside:
 
     def log_inside(self, weights: Floats) -> Floats:
         """Return the log of each word's total weight, which is -inf where it has no parse."""
-        return self._run(_log(weights), None)[0]
+        return self._run(logarithm(weights), None)[0]
 
     def expectations(self, weights: Floats, word_weights: Floats) -> tuple[Floats, Floats]:
         """Return `log_inside`, and each rule's expected count, summed over the weighted words."""
-        return self.expectations_from_logs(_log(weights), word_weights)
+        return self.expectations_from_logs(logarithm(weights), word_weights)
 
     def expectations_from_logs(
         self, log_weights: Floats, word_weights: Floats
@@ -193,8 +193,3 @@ def _workspace(kind: Kind, plan: Contraction, length: int) -> Workspace:
     return Workspace(
         chart, aligned(pairs), aligned(pairs), np.empty(cells * plan.listed(), np.int32)
     )
-
-
-def _log(weights: Floats) -> Floats:
-    with np.errstate(divide="ignore"):
-        return np.log(np.asarray(weights, float))

@@ -130,7 +130,7 @@ def _inside(
 ) -> None:
     """Fill the inside values, starting again whenever a tilt is corrected."""
     state[TILT] = 0.0 if kind.logs else 1.0
-    width, checkpoint = np.int64(1), 8
+    width, checkpoint = int(np.int64(1)), 8  # a literal 1 would compile each callee twice
     while width <= layout.length:
         if width == 1:
             state[PEAK:] = kind.zero

@@ -69,7 +69,7 @@ class AllRules(Objective):
 
     def inside_outside(self, log_weights: Floats) -> tuple[Floats, Floats]:
         full, (chart, top) = self._is_full, np.split(log_weights, [len(self._rules)])
-        logs = np.where(full, *top) if len(top) else np.zeros(len(full))
+        logs = np.where(full, top[0], top[1]) if len(top) else np.zeros(len(full))
         inside, counts = self._charts.expectations_from_logs(chart, self.weights[full])
         logs[full] += inside
         return logs, np.append(counts, self._top)

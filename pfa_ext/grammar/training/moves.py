@@ -8,14 +8,14 @@ same job. A move edits the expected counts; it is kept only if the objective the
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import chain, combinations
+from itertools import combinations
 
 import numpy as np
 from scipy.special import xlogy
 
 from pfa_ext.core.arrays import Flags, Floats
+from pfa_ext.grammar.inside_outside import logarithm
 from pfa_ext.grammar.training.all_rules import AllRules, Tensors
-from pfa_ext.grammar.training.objective import logarithm
 
 _SPREAD = 1.5  # of the logs of random weights; near-uniform ones linger on a saddle
 _SPLIT_SPREAD = 1.0
@@ -42,18 +42,16 @@ def proposals(model: AllRules, counts: Floats, rng: np.random.Generator) -> Iter
     uses, is_used = tensors.uses(), _is_used(model, tensors)
     used = np.flatnonzero(is_used).tolist()
     pairs = sorted(combinations(used, 2), key=lambda pair: _merge_loss(tensors, *pair))
-    merges = (_merged(tensors, *pair).flat() for pair in pairs[:_MERGES])
-    rare = sorted(used[1:], key=uses.__getitem__)[:_DELETIONS]
-    deletions = (_blurred(model, _without(tensors, symbol), rng) for symbol in rare)
-    if len(used) < model.size:
-        roomy, spare = tensors, int(np.argmin(is_used[1:])) + 1
-    elif pairs:  # a merge makes room for the split
-        roomy, spare = _merged(tensors, *pairs[0]), pairs[0][1]
-    else:
-        return
-    common = sorted(set(used) - {spare}, key=uses.__getitem__, reverse=True)[:_SPLITS]
-    splits = (_blurred(model, _split(roomy, symbol, spare, rng), rng) for symbol in common)
-    yield from chain(merges, deletions, splits)
+    merges = [(_merged(tensors, *pair), pair[1]) for pair in pairs[:_MERGES]]
+    for merged, _ in merges:
+        yield merged.flat()
+    for symbol in sorted(used[1:], key=uses.__getitem__)[:_DELETIONS]:
+        yield _blurred(model, _without(tensors, symbol), rng)
+    spares = np.flatnonzero(~is_used[1:]) + 1
+    # Where none is spare, a merge makes room for the split.
+    for roomy, spare in [(tensors, int(spares[0]))] if len(spares) else merges[:1]:
+        for symbol in sorted(set(used) - {spare}, key=uses.__getitem__, reverse=True)[:_SPLITS]:
+            yield _blurred(model, _split(roomy, symbol, spare, rng), rng)
 
 
 def _is_used(model: AllRules, tensors: Tensors) -> Flags:

@@ -17,6 +17,7 @@ from pfa_ext.core.arrays import Flags, Floats, Ints
 from pfa_ext.core.dirichlet import DirichletRows
 from pfa_ext.core.errors import WordError
 from pfa_ext.core.sample import Sample
+from pfa_ext.grammar.inside_outside import logarithm
 from pfa_ext.grammar.rule import Rule
 from pfa_ext.grammar.training.settings import Settings
 
@@ -98,9 +99,3 @@ class Objective(abc.ABC):
 def log_catalan(n: Ints) -> Floats:
     """Return the log of the number of binary trees with `n + 1` leaves."""
     return np.asarray(gammaln(2 * n + 1) - gammaln(n + 1) - gammaln(n + 2))
-
-
-def logarithm(weights: Floats) -> Floats:
-    """Return logs, with -inf for 0."""
-    with np.errstate(divide="ignore"):
-        return np.log(weights)

@@ -7,12 +7,13 @@ from functools import partial
 import numpy as np
 
 from pfa_ext.core.parallel import run_jobs
+from pfa_ext.grammar.inside_outside import logarithm
 from pfa_ext.grammar.training.all_rules import AllRules
 from pfa_ext.grammar.training.descent import Run, descend
 from pfa_ext.grammar.training.given_rules import GivenRules
 from pfa_ext.grammar.training.monitor import Monitor
 from pfa_ext.grammar.training.moves import proposals, random_counts
-from pfa_ext.grammar.training.objective import Objective, Point, logarithm
+from pfa_ext.grammar.training.objective import Objective, Point
 
 # All budgets count E-steps, so that a result does not depend on the speed of the machine.
 _HEAT = 30  # for every start

@@ -21,7 +21,9 @@ class Settings:
 
     method: Method = "vb"
     model: Model = "pcfg"
-    rule_prior: float = 0.1
+    # A row has K² of these. Where they sum to much more than 1, each nonterminal in use pays so
+    # dearly for the spare ones that a smaller grammar, of a worse fit, has the lower free energy.
+    rule_prior: float = 0.02
     terminal_prior: float = 0.1
     restarts: int = 8
     max_iterations: int | None = None

@@ -52,7 +52,7 @@ def test_an_underivable_sequence_is_named_or_skipped_on_request():
 
 
 def test_without_hidden_variables_the_free_energy_is_the_bayes_value():
-    fit = learn_grammar(["112"], 1, model="given-length", terminal_prior=1)
+    fit = learn_grammar(["112"], 1, model="given-length", rule_prior=0.1, terminal_prior=1)
     assert fit.free_energy == pytest.approx(math.log(12), rel=1e-14)
     assert fit.posterior == pytest.approx({"N0 -> '1'": 3, "N0 -> '2'": 2, "N0 -> N0 N0": 2.1})
     assert fit.grammar.probability("1") == pytest.approx(3 / 5 * 3 / 5)  # it branches 2 times in 5
@@ -82,6 +82,7 @@ def test_merging_empties_the_spare_nonterminals_where_plain_updates_stall():
     options = {
         "weights": [1e6 * np.prod(np.take(T1.b, word)) for word in words],
         "model": "given-length",
+        "rule_prior": 0.1,
         "terminal_prior": 1,
         "restarts": 1,
     }
