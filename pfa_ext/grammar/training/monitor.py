@@ -22,10 +22,14 @@ class Monitor:
         self._advance, self._lock = advance, threading.Lock()
 
     def report(self, run: Run) -> None:
-        """Take note of a run, and end the calling job if the search was stopped."""
+        """Take note of a run."""
         with self._lock:
             if self.best is None or run.value < self.best.value:
                 self.best = run._replace(converged=False)
+        self.tick()
+
+    def tick(self) -> None:
+        """Show progress, and end the calling job if the search was stopped."""
         if self.is_stopped:
             raise StoppedError
         self._advance()

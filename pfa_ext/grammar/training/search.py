@@ -16,7 +16,8 @@ from pfa_ext.grammar.training.moves import proposals, random_counts
 from pfa_ext.grammar.training.objective import Objective, Point
 
 # All budgets count E-steps, so that a result does not depend on the speed of the machine.
-_HEAT = 30  # for every start
+_WARM_UP = 20  # of EM, for every other start
+_HEAT = 24  # for every start
 _FINAL = 60  # for the best quarter of them, and after a move
 _LAP = 6  # for a move, before it is judged
 _LAPS = 8
@@ -46,7 +47,11 @@ def retrain(model: GivenRules, monitor: Monitor) -> Run:
 
 
 def _start(model: AllRules, monitor: Monitor, stream: np.random.SeedSequence) -> Run:
+    """Begin a run. The prior soon silences rare rules for good, so some runs begin without it."""
     counts = random_counts(model, np.random.default_rng(stream))
+    for _ in range(_WARM_UP if stream.spawn_key[-1] % 2 and model.settings.method == "vb" else 0):
+        monitor.tick()
+        counts = model.expect(logarithm(model.dirichlet.frequencies(counts)))[1]
     return _roughly(model, monitor, _HEAT, Run.at(model.at(counts)))
 
 
