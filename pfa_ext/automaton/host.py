@@ -167,9 +167,16 @@ class SupportDFA(DFA):
         return self._unspell(self._spelled.random_word(k, seed=seed))
 
     def successors(
-        self, input_str: Word | None, *, key: Callable[[Any], Any] | None = None, **options: Any
+        self,
+        input_str: Word | None,
+        *,
+        strict: bool = True,
+        key: Callable[[Any], Any] | None = None,
+        reverse: bool = False,
+        min_length: int = 0,
+        max_length: int | None = None,
     ) -> Generator[Any, None, None]:
-        """Yield the words after the given one in lexicographic order, with the host's options."""
+        """Yield the words after the given one in lexicographic order, or with `reverse` before."""
         alphabet = self.table.alphabet
         codes = [] if input_str is None else alphabet.encode(input_str)
         if input_str is not None and FOREIGN in codes:
@@ -179,4 +186,15 @@ class SupportDFA(DFA):
             )
         start = None if input_str is None else "".join(map(chr, codes))
         order = (lambda letter: key(alphabet.symbols[ord(letter)])) if key and alphabet else None
-        yield from map(self._unspell, self._spelled.successors(start, key=order, **options))
+        shortest = max(min_length, reverse)  # going back, the host misjudges the empty word
+        words = self._spelled.successors(
+            start,
+            strict=strict,
+            key=order,
+            reverse=reverse,
+            min_length=shortest,
+            max_length=max_length,
+        )
+        yield from map(self._unspell, words)
+        if shortest > min_length and () in self and (start != "" or not strict):
+            yield self._unspell("")

@@ -23,12 +23,12 @@ from pfa_ext.automaton.table import State, Table
 from pfa_ext.core.alphabet import Symbol, Word, canonical_order
 from pfa_ext.core.errors import ArgumentError
 from pfa_ext.core.weights import Kind, Weight, WeightLike, weight_text
+from pfa_ext.drawing import diagram
 
 if TYPE_CHECKING:
     import networkx as nx
 
     from pfa_ext.automaton.sdfa import SDFA
-    from pfa_ext.core.files import PathLike
 
 
 class WeightedDFA(SupportDFA):
@@ -189,18 +189,10 @@ class WeightedDFA(SupportDFA):
 
         return graph_from_table(self.table)
 
-    def show_diagram(
-        self, input_str: Word | None = None, path: PathLike | None = None, **options: Any
-    ) -> Any:
-        """Draw the automaton with its weights. The arguments and the result are the host's."""
-        from pfa_ext.drawing.diagram import show_diagram
-
-        return show_diagram(self, input_str, path, **options)
+    show_diagram = diagram.show_diagram  # type: ignore[assignment]
 
     def _repr_mimebundle_(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
-        from pfa_ext.drawing.diagram import notebook_bundle
-
-        return notebook_bundle(self)
+        return diagram.notebook_bundle(self)
 
     def __eq__(self, other: object) -> bool:
         if isinstance(other, WeightedDFA):

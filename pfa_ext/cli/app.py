@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -10,8 +11,8 @@ from typing import Annotated
 import typer
 
 from pfa_ext import __version__
+from pfa_ext.cli.output import remark
 from pfa_ext.core.errors import PfaError
-from pfa_ext.core.progress import note
 
 _COMMANDS = ("learn", "score", "sample", "show", "draw", "convert", "compare", "verify")
 _GRAMMAR_COMMANDS = ("learn", "select", "parse")
@@ -63,8 +64,10 @@ def _build(arguments: Sequence[str]) -> typer.Typer:
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run the command line. Bad input ends in one message and exit status 2."""
     arguments = list(sys.argv[1:] if arguments is None else arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # results are read back as UTF-8
     try:
         _build(arguments)(arguments, prog_name="pfa-ext")
     except PfaError as error:
-        note(f"error: {error}")
+        remark(f"error: {error}")
         sys.exit(2)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import csv
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from pfa_ext.core.errors import ArgumentError
@@ -56,3 +56,9 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     for line in lines:
         cells = zip(line, widths, strict=True)
         print("  ".join(cell + " " * (width - cell_len(cell)) for cell, width in cells).rstrip())
+
+
+def print_fields(fields: Mapping[str, object]) -> None:
+    """Print one `name: value` a line."""
+    for name, value in fields.items():
+        print(f"{name}: {plain(value)}")

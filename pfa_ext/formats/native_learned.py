@@ -34,13 +34,13 @@ def to_document(model: LearnedModel) -> dict[str, Any]:
         "free_energy": model.free_energy,
         "symbols": list(map(encode_label, model.alphabet)),
         "counts": _arc_records(starts, symbols, targets, counts),
-        "predictors": [_predictor_fields(part, weight) for part, weight in parts],
+        "predictors": [{"weight": weight, **_predictor_fields(part)} for part, weight in parts],
+        "bigram": _predictor_fields(model.bigram),
     }
 
 
-def _predictor_fields(part: Backoff, weight: float) -> dict[str, Any]:
+def _predictor_fields(part: Backoff) -> dict[str, Any]:
     return {
-        "weight": weight,
         "initial_state": part.initial,
         "fallbacks": _zipped(part.fallbacks, part.log_rests),
         "arcs": _arc_records(part.starts, part.symbols, part.targets, part.logs),
@@ -73,8 +73,9 @@ def from_document(document: dict[str, Any]) -> LearnedModel:
         alphabet,
         Counts(Rows(starts, codes, counts), targets),
         Mixture([_predictor(part, len(symbols)) for part in parts], weights),
-        field(document, "method", str),
+        _predictor(field(document, "bigram", dict), len(symbols)),
         field(document, "free_energy", float),
+        field(document, "method", str),
         spelling,
     )
     require_stochastic(model.automaton.table)

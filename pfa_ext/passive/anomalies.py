@@ -2,14 +2,23 @@
 
 from __future__ import annotations
 
+import functools
 import math
+from collections.abc import Callable, Sequence
 from fractions import Fraction
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from pfa_ext.automaton.sdfa import SDFA
+from pfa_ext.core.alphabet import END
 from pfa_ext.core.arrays import Floats, Ints
 from pfa_ext.core.errors import ArgumentError
+from pfa_ext.core.sample import Sample
+from pfa_ext.core.weights import log_weight
+
+_EXPECTED = 3  # outcomes that a finding lists
 
 
 class Finding(NamedTuple):
@@ -26,19 +35,75 @@ class Finding(NamedTuple):
     """The likeliest outcomes there, with their chances, likeliest first."""
 
 
-def scores_of(surprises: Floats, offsets: Ints) -> Floats:
-    """Return each word's anomaly score."""
-    return np.maximum.reduceat(surprises, offsets[:-1])
+class Steps(NamedTuple):
+    """What a model makes of each symbol and stop of a sample's entries, end to end."""
+
+    surprises: Floats
+    strangeness: Floats
+    """What counts towards the anomaly score, which is a word's largest."""
+    offsets: Ints
+    expected_at: Callable[[Ints], list[dict[Any, float]]]
+    """Gives the likeliest outcomes at the given steps."""
 
 
-def worst_steps(surprises: Floats, offsets: Ints) -> Ints:
+def findings(sample: Sample, steps: Steps, threshold: float = -math.inf) -> list[Finding]:
+    """Explain each word whose score is strictly above the threshold, in the sample's order."""
+    firsts = steps.offsets[:-1]
+    scores = np.maximum.reduceat(steps.strangeness, firsts)
+    worst = _worst_steps(steps.surprises, steps.offsets)
+    codes = np.insert(sample.codes, sample.offsets[1:], len(sample.alphabet))[worst]
+    outcomes = (*sample.alphabet, END)
+    entries = zip(
+        (-np.add.reduceat(steps.surprises, firsts)).tolist(),
+        scores.tolist(),
+        (worst - firsts).tolist(),
+        [outcomes[code] for code in codes.tolist()],
+        steps.expected_at(worst),
+        strict=True,
+    )
+    words = chain.from_iterable(map(repeat, entries, sample.counts.tolist()))
+    found = (Finding(name, *fields) for name, fields in zip(sample.ids, words, strict=True))
+    return [finding for finding in found if finding.score > threshold]
+
+
+def likeliest(outcomes: Sequence[Any], chances: Floats) -> dict[Any, float]:
+    """Return the few outcomes that a reader would call expected, likeliest first."""
+    best = np.argsort(-chances, kind="stable")[:_EXPECTED].tolist()
+    return {outcomes[at]: float(chances[at]) for at in best if chances[at] >= chances[best[0]] / 20}
+
+
+def automaton_steps(sdfa: SDFA, sample: Sample) -> Steps:
+    """Follow words through an automaton without smoothing: off its arcs, surprise is infinite."""
+    table, stop = sdfa.table, len(sdfa.table.alphabet)
+    table.require_numbers("scoring")
+    rows = [
+        {**row, stop: (table.initial, final)}
+        for row, final in zip(table.rows, table.finals, strict=True)
+    ]
+    costs = [{a: (to, -log_weight(w)) for a, (to, w) in row.items()} for row in rows]
+    state, states, surprises = table.initial, [], []
+    for code in np.insert(sample.codes_in(table.alphabet), sample.offsets[1:], stop).tolist():
+        states.append(state)
+        state, surprise = costs[state].get(code, (state, math.inf))
+        surprises.append(surprise)
+
+    @functools.cache
+    def expected(state: int) -> dict[Any, float]:
+        outcomes = [END if code == stop else table.alphabet.symbols[code] for code in rows[state]]
+        return likeliest(outcomes, np.array([weight for _, weight in rows[state].values()], float))
+
+    values, offsets = np.array(surprises), sample.offsets + np.arange(len(sample.offsets))
+    return Steps(values, values, offsets, lambda steps: [expected(states[at]) for at in steps])
+
+
+def _worst_steps(surprises: Floats, offsets: Ints) -> Ints:
     """Return where each word's first largest surprise is, in the flat array."""
     peaks = np.repeat(np.maximum.reduceat(surprises, offsets[:-1]), np.diff(offsets))
     at_peak = np.flatnonzero(surprises == peaks)
     return at_peak[np.searchsorted(at_peak, offsets[:-1])]
 
 
-def calibrated_threshold(scores: Floats, false_alarm_rate: float) -> float:
+def calibrated_threshold(scores: Floats | Sequence[float], false_alarm_rate: float) -> float:
     """Return the least score that a new normal word exceeds with at most the given chance.
 
     This is the conformal quantile: among n + 1 exchangeable scores, each rank is as likely.

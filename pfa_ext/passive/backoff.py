@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pfa_ext.automaton.batch import dense_index, find_arc
-from pfa_ext.core.arrays import Codes, Floats, Ints
+from pfa_ext.core.arrays import Codes, Flags, Floats, Ints
 from pfa_ext.core.compiled import inline, kernel
 from pfa_ext.passive.stream import Stream
 
@@ -57,6 +57,12 @@ class Backoff(NamedTuple):
         states = np.empty_like(events)
         _walk(self, events, states, None)
         return states
+
+    def is_unseen(self, events: Codes) -> Flags:
+        """Tell for each event whether its state had to back off."""
+        unseen = np.empty(len(events), bool)
+        _lack_arcs(self, self.states_at(events), events, unseen)
+        return unseen
 
     def steps(self, states: Codes, symbols: Codes) -> tuple[Floats, Codes]:
         """Return the log probability and the target of each state's step on its symbol."""
@@ -104,3 +110,9 @@ def _walk(model: Backoff, events: Codes, states: Codes | None, logs: Floats | No
 def _steps(model: Backoff, states: Codes, symbols: Codes, logs: Floats, targets: Codes) -> None:
     for at in range(len(states)):
         logs[at], targets[at] = step(model, states[at], symbols[at])
+
+
+@kernel
+def _lack_arcs(model: Backoff, states: Codes, symbols: Codes, lacks: Flags) -> None:
+    for at, state in enumerate(states):
+        lacks[at] = find_arc(model.starts, model.symbols, model.arc_index, state, symbols[at]) < 0

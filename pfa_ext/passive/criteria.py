@@ -16,12 +16,11 @@ from pfa_ext.passive.tree import Tree, child_at, fold, node_at, place_of, total_
 
 PROMOTE = -1
 
-_STRENGTH = 10.0  # of the prior, which is centred on the bigram
+_STRENGTH = 4.0  # of the prior, which is centred on the bigram
 _DECAY = 0.5  # agreement counts for less with depth; disagreement counts in full
 _LEAST_TRAFFIC = 0.1  # after decay, below which a subtree is not compared
 _HOPELESS = -6.0  # nats of evidence at which a comparison is given up
 _PAIRS = 30  # the most state pairs in one comparison
-_RARE = 5.0  # a node seen less often may not be a second state for its symbol
 _SHORTLIST = 32
 
 FRESH = 0.1
@@ -58,8 +57,10 @@ class Bayes(NamedTuple):
 
 
 @inline
-def _arcs_into(bayes: Bayes, red: int, symbol: int) -> int:
-    return bayes.arc_counts[slot_of(bayes.keys, key_of(red, symbol, bayes.bigram.width))]
+def _log_prior_odds(bayes: Bayes, red: int, symbol: int) -> float:
+    """Favour a state by the arcs that already enter it on a symbol; 0 where none does."""
+    arcs = bayes.arc_counts[slot_of(bayes.keys, key_of(red, symbol, bayes.bigram.width))]
+    return math.log1p(arcs / FRESH) if arcs else 0.0
 
 
 @kernel
@@ -80,22 +81,17 @@ def record_arc(bayes: Bayes, red: int, symbol: int) -> None:
 @kernel
 def choose_by_evidence(tree: Tree, bayes: Bayes, blue: int, reds: int, pairs: Codes) -> int:
     """Return the red state of highest posterior odds against a new state, or `PROMOTE`."""
-    symbol = tree.symbols[blue]
-    must_join = tree.counts[blue] < _RARE and bayes.entries[symbol, 1] != 0
-    best, best_odds = PROMOTE, -np.inf if must_join else 0.0
-    for at in range(_shortlist(tree, bayes, blue, reds, must_join)):
-        red = bayes.choices[at]
-        odds = math.log1p(_arcs_into(bayes, red, symbol) / FRESH)
-        odds += _log_bayes_factor(
-            tree, bayes, blue, red, pairs, -np.inf if must_join else _HOPELESS
-        )
+    best, best_odds = PROMOTE, 0.0
+    for red in bayes.choices[: _shortlist(tree, bayes, blue, reds)]:
+        odds = _log_prior_odds(bayes, red, tree.symbols[blue])
+        odds += _log_bayes_factor(tree, bayes, blue, np.int64(red), pairs)
         if odds > best_odds:
             best, best_odds = red, odds
     return best
 
 
 @kernel
-def _shortlist(tree: Tree, bayes: Bayes, blue: int, reds: int, must_join: bool) -> int:
+def _shortlist(tree: Tree, bayes: Bayes, blue: int, reds: int) -> int:
     """List the red states whose rows are most like a blue node's, with work in step with its count.
 
     Those that its symbol already enters come first, then the oldest, which are the busiest.
@@ -109,12 +105,12 @@ def _shortlist(tree: Tree, bayes: Bayes, blue: int, reds: int, must_join: bool) 
     scores[:] = -np.inf
     row, listed = bayes.entries[symbol, 1], 0
     while row and listed < reach:
-        red = bayes.entries[row, 0]
-        prior = math.log1p(_arcs_into(bayes, red, symbol) / FRESH)
+        red = np.int64(bayes.entries[row, 0])
+        prior = _log_prior_odds(bayes, red, symbol)
         offer(bayes.choices, scores, red, prior + _likeness(tree, blue, red))
         row, listed = bayes.entries[row, 1], listed + 1
-    for red in range(0 if must_join else reach):
-        if not _arcs_into(bayes, red, symbol):
+    for red in range(reach):
+        if not _log_prior_odds(bayes, red, symbol):
             offer(bayes.choices, scores, red, _likeness(tree, blue, red))
             listed += 1
     return min(listed, len(scores))
@@ -134,9 +130,7 @@ def _likeness(tree: Tree, blue: int, red: int) -> float:
 
 
 @kernel
-def _log_bayes_factor(
-    tree: Tree, bayes: Bayes, blue: int, red: int, pairs: Codes, hopeless: float
-) -> float:
+def _log_bayes_factor(tree: Tree, bayes: Bayes, blue: int, red: int, pairs: Codes) -> float:
     """Sum, over the pairs that a fold would join, the log odds that they share one row."""
     pairs[0, 0], pairs[0, 1], bayes.decays[0] = red, blue, 1.0
     done, listed, total = 0, 1, 0.0
@@ -158,7 +152,7 @@ def _log_bayes_factor(
                     listed += 1
             child = tree.siblings[child]
         total += term * decay if term > 0 else term
-        if min(term, total) < hopeless:
+        if min(term, total) < _HOPELESS:
             return -np.inf
     return total
 

@@ -67,8 +67,7 @@ def learn(
             f"weights count words: keep each over {_LEAST_WEIGHT}, and their sum under 2**53"
         )
     stream = Stream.of(words.codes, words.offsets, totals, len(sample.alphabet)).reweighted(totals)
-    counts, free_energy, mixture = METHODS[method](stream, settings)
-    return LearnedModel(sample.alphabet, counts, mixture, method, free_energy, sample.symbols)
+    return LearnedModel(sample.alphabet, *METHODS[method](stream, settings), method, sample.symbols)
 
 
 def _checked(method: str, settings: Settings) -> Settings:

@@ -11,6 +11,7 @@ import numpy as np
 from pfa_ext.core.arrays import Floats
 from pfa_ext.core.parallel import run_jobs
 from pfa_ext.passive import merging
+from pfa_ext.passive.backoff import Backoff
 from pfa_ext.passive.counts import Counts
 from pfa_ext.passive.mixture import Mixture
 from pfa_ext.passive.ngram import kneser_ney, levels, ngram
@@ -24,7 +25,7 @@ MAX_ORDER = 12
 _FOLDS = 5
 _ENOUGH_EVENTS = 100_000  # held out, beyond which further folds change no choice
 _PATIENCE = 2  # orders without gain before the search ends
-_NGRAM_SHARES = np.linspace(0.05, 0.95, 19)
+_NGRAM_SHARES = np.arange(1, 20) / 20
 
 
 class Settings(NamedTuple):
@@ -40,8 +41,9 @@ class Learned(NamedTuple):
     """What a method finds."""
 
     counts: Counts
-    free_energy: float
     mixture: Mixture
+    bigram: Backoff
+    free_energy: float
 
 
 def bayes(stream: Stream, settings: Settings) -> Learned:
@@ -67,7 +69,7 @@ def _finished(stream: Stream, fit: Fit, settings: Settings) -> Learned:
     if settings.max_states is not None:
         fit = shrink(stream, fit, settings.max_states)
     fit = smooth(fit.counts.breadth_first(), fit.prior)
-    return Learned(fit.counts, fit.free_energy, Mixture([fit.model]))
+    return Learned(fit.counts, Mixture([fit.model]), fit.prior.bigram, fit.free_energy)
 
 
 def best_ngram(stream: Stream, settings: Settings) -> Learned:
@@ -77,7 +79,8 @@ def best_ngram(stream: Stream, settings: Settings) -> Learned:
         model = ngram(stream, order)
         counts = observed_counts(stream, model)[0].breadth_first()
         if settings.max_states is None or counts.rows.size <= settings.max_states:
-            return Learned(counts, smooth(counts, Prior.of(stream)).free_energy, Mixture([model]))
+            fit = smooth(counts, Prior.of(stream))
+            return Learned(counts, Mixture([model]), fit.prior.bigram, fit.free_energy)
         order -= 1
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
@@ -15,20 +14,19 @@ from pfa_ext.automaton.mass import rescale_rows
 from pfa_ext.automaton.sdfa import SDFA
 from pfa_ext.automaton.table import Row, Table
 from pfa_ext.core.alphabet import END, FOREIGN, UNKNOWN, Alphabet, Word, require_word
-from pfa_ext.core.arrays import Codes, Floats, Ints, Seed
+from pfa_ext.core.arrays import Floats, Ints, Seed
 from pfa_ext.core.errors import WordError
 from pfa_ext.core.sample import Sample, SampleLike, Spelling, as_sample
 from pfa_ext.core.weights import Kind
 from pfa_ext.passive import anomalies
-from pfa_ext.passive.anomalies import Finding
+from pfa_ext.passive.anomalies import Finding, Steps
+from pfa_ext.passive.backoff import Backoff
 from pfa_ext.passive.counts import Counts
 from pfa_ext.passive.mixture import Mixture
 from pfa_ext.passive.stream import Stream
 
 if TYPE_CHECKING:
     import networkx as nx
-
-_EXPECTED = 3  # outcomes that a finding lists
 
 
 class LearnedModel:
@@ -47,11 +45,12 @@ class LearnedModel:
         alphabet: Alphabet,
         traffic: Counts,
         mixture: Mixture,
-        method: str,
+        bigram: Backoff,
         free_energy: float,
+        method: str,
         symbols: Spelling,
     ) -> None:
-        self.alphabet, self.traffic, self.mixture = alphabet, traffic, mixture
+        self.alphabet, self.traffic, self.mixture, self.bigram = alphabet, traffic, mixture, bigram
         self.method, self.free_energy, self.symbols = method, free_energy, symbols
 
     @cached_property
@@ -93,18 +92,16 @@ class LearnedModel:
 
     def log_probabilities(self, sample: SampleLike) -> Floats:
         """Return each word's smoothed log probability, in the sample's order."""
-        return self._by_word(sample, lambda logs, offsets: np.add.reduceat(logs, offsets[:-1]))
+        sample = as_sample(sample)
+        return sample.per_word(self._entry_logs(sample))
 
     def bits_per_symbol(self, sample: SampleLike) -> float:
         """Return the mean code length of a sample, where each word's end counts as a symbol."""
         sample = as_sample(sample)
         if not len(sample):
             raise WordError("the sample is empty, so it has no bits a symbol")
-        stream = self._stream(sample)
-        totals = np.add.reduceat(self.mixture.log_chances(stream), stream.offsets[:-1])
-        return -float(totals @ stream.weights / ((sample.lengths + 1) @ stream.weights)) / math.log(
-            2
-        )
+        nats = -np.average(self._entry_logs(sample), weights=sample.counts)
+        return float(nats / np.average(sample.lengths + 1, weights=sample.counts) / math.log(2))
 
     def surprises(self, word: Word) -> Floats:
         """Return minus the log probability of each symbol given those before, and of the end."""
@@ -112,8 +109,14 @@ class LearnedModel:
         return -self.mixture.log_chances(self._stream(Sample([word])))
 
     def anomaly_scores(self, sample: SampleLike) -> Floats:
-        """Return each word's largest surprise; larger is stranger."""
-        return self._by_word(sample, lambda logs, offsets: anomalies.scores_of(-logs, offsets))
+        """Return the surprise of each word's strangest step; larger is stranger.
+
+        A step that the model has never seen adds its surprise after the previous symbol alone.
+        So a familiar pair of symbols in a new place counts for less than a new pair.
+        """
+        sample = as_sample(sample)
+        steps = self._steps(sample)
+        return sample.per_word(np.maximum.reduceat(steps.strangeness, steps.offsets[:-1]))
 
     def anomaly_threshold(self, normal: SampleLike, false_alarm_rate: float = 0.01) -> float:
         """Return the score that at most that share of normal words exceeds.
@@ -125,28 +128,7 @@ class LearnedModel:
     def anomalies(self, sample: SampleLike, threshold: float = -math.inf) -> list[Finding]:
         """Explain each word whose score is strictly above the threshold, in the sample's order."""
         sample = as_sample(sample)
-        stream = self._stream(sample)
-        surprises, offsets = -self.mixture.log_chances(stream), stream.offsets
-        totals, scores = (
-            -np.add.reduceat(surprises, offsets[:-1]),
-            anomalies.scores_of(surprises, offsets),
-        )
-        worst = anomalies.worst_steps(surprises, offsets)
-        states, kinds = np.unique(
-            self.mixture.states_at(stream.events)[worst], axis=0, return_inverse=True
-        )
-        expected = [self._likeliest(state) for state in states]
-        seen = np.insert(sample.codes, sample.offsets[1:], len(sample.alphabet))[worst]
-        outcomes = (*sample.alphabet, END)
-        columns = (totals, scores, worst - offsets[:-1], seen, kinds.ravel())
-        rows = zip(
-            sample.ids, *(np.repeat(c, sample.counts).tolist() for c in columns), strict=True
-        )
-        return [
-            Finding(name, total, score, position, outcomes[code], dict(expected[kind]))
-            for name, total, score, position, code, kind in rows
-            if score > threshold
-        ]
+        return anomalies.findings(sample, self._steps(sample), threshold)
 
     def next_symbol_distribution(self, prefix: Word = ()) -> dict[Any, float]:
         """Return the smoothed chance of each symbol after a prefix, and of `END` and `UNKNOWN`."""
@@ -178,19 +160,24 @@ class LearnedModel:
             codes = np.where(codes == FOREIGN, np.int32(stop + 1), codes)
         return Stream.of(codes, sample.offsets, sample.counts.astype(float), stop)
 
-    def _by_word(self, words: SampleLike, summary: Callable[[Floats, Ints], Floats]) -> Floats:
-        sample = as_sample(words)
+    def _entry_logs(self, sample: Sample) -> Floats:
         stream = self._stream(sample)
-        return sample.per_word(summary(self.mixture.log_chances(stream), stream.offsets))
+        return np.add.reduceat(self.mixture.log_chances(stream), stream.offsets[:-1])
 
-    def _likeliest(self, state: Codes) -> dict[Any, float]:
-        chances = self.mixture.rows(state[None])[0][0]
-        best = np.argsort(-chances, kind="stable")[:_EXPECTED].tolist()
-        return {
-            self._outcomes[c]: float(chances[c])
-            for c in best
-            if chances[c] >= chances[best[0]] / 20
-        }
+    def _steps(self, sample: Sample) -> Steps:
+        stream = self._stream(sample)
+        surprises = -self.mixture.log_chances(stream)
+        is_unseen = self.mixture.parts[0].is_unseen(stream.events)
+
+        def expected_at(steps: Ints) -> list[dict[Any, float]]:
+            states = self.mixture.states_at(stream.events)[steps]
+            states, kinds = np.unique(states, axis=0, return_inverse=True)
+            rows = (self.mixture.rows(state[None])[0][0] for state in states)
+            expected = [anomalies.likeliest(self._outcomes, row) for row in rows]
+            return [dict(expected[kind]) for kind in kinds.ravel().tolist()]
+
+        strangeness = surprises - is_unseen * self.bigram.log_chances(stream)
+        return Steps(surprises, strangeness, stream.offsets, expected_at)
 
     def _repr_mimebundle_(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
         from pfa_ext.drawing.diagram import notebook_bundle

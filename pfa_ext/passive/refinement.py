@@ -38,10 +38,11 @@ def refine(stream: Stream, counts: Counts, prior: Prior) -> Fit:
     run = _recount(stream, smooth(counts, prior))
     for _ in range(_MAX_ROUNDS):
         before = run.fit.free_energy
-        run = _merge(stream, _reroute(stream, run, room=math.inf))
+        run = _merge(stream, _reroute(stream, run, room=math.inf), any_symbol=False)
         if run.fit.free_energy > before * (1 - _WORTHWHILE):
             break
-    return _reroute(stream, _reroute(stream, run, room=math.inf), room=0).fit
+    run = _merge(stream, _reroute(stream, run, room=math.inf), any_symbol=True)
+    return _reroute(stream, run, room=0).fit
 
 
 def shrink(stream: Stream, fit: Fit, max_states: int) -> Fit:
@@ -111,10 +112,11 @@ def _rewired(model: Backoff, targets: Codes, copied: Codes) -> Backoff:
     return Backoff.of(arcs, fallbacks, np.pad(model.log_rests, (0, len(copied))), 0, model.width)
 
 
-def _merge(stream: Stream, run: _Run) -> _Run:
-    """Merge each state that does not earn its cost into a busier one that its symbol enters."""
+def _merge(stream: Stream, run: _Run, *, any_symbol: bool) -> _Run:
+    """Merge each state that does not earn its cost into a busier one: any, or one of its peers."""
     entrances = run.fit.entrances
-    targets, gains = _merges(stream, run, entrances.peers(np.zeros(len(entrances.arcs))), _HOPELESS)
+    peers = entrances.everyone() if any_symbol else entrances.peers(np.zeros(len(entrances.arcs)))
+    targets, gains = _merges(stream, run, peers, _HOPELESS)
     chosen = np.flatnonzero(gains > 0)
     return _merged(stream, run, chosen, targets) if len(chosen) else run
 
