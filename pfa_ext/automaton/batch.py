@@ -8,7 +8,7 @@ import numpy as np
 
 from pfa_ext.automaton.table import Table
 from pfa_ext.core.arrays import Codes, Floats, Ints, offsets_of
-from pfa_ext.core.compiled import inline, kernel
+from pfa_ext.core.compiled import inline, kernel, wide
 from pfa_ext.core.errors import LimitError
 from pfa_ext.core.sample import Sample
 from pfa_ext.core.weights import log_weight
@@ -33,7 +33,7 @@ def dense_index(starts: Ints, symbols: Codes, width: int) -> Codes:
 def find_arc(starts: Ints, symbols: Codes, index: Codes, state: int, symbol: int) -> int:
     """Return the position of a state's arc on a symbol, or -1."""
     if len(index):
-        return np.int64(index[np.uint32(state), np.uint32(symbol)])  # type: ignore[return-value]
+        return wide(index[np.uint32(state), np.uint32(symbol)])
     low, high = starts[state], starts[state + 1]
     while low < high:
         middle = (low + high) >> 1

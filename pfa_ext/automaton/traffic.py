@@ -9,10 +9,11 @@ import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from pfa_ext.automaton.expectations import prefix_masses
+from pfa_ext.automaton.mass import row_sums, suffix_masses
 from pfa_ext.automaton.table import Table
-from pfa_ext.core.errors import ConvergenceError
-from pfa_ext.core.linear import SparseRows, solve
-from pfa_ext.core.weights import ROW_TOLERANCE, Kind
+from pfa_ext.core.errors import ConvergenceError, ModelError
+from pfa_ext.core.weights import ROW_TOLERANCE, Kind, same_weight
 
 
 class Traffic(NamedTuple):
@@ -37,24 +38,18 @@ def traffic_of(table: Table) -> Traffic | None:
     if table.has_unknowns:
         return None
     try:
-        rows = [[(target, float(w)) for target, w in row.values()] for row in table.rows]
-        return _traffic(rows, list(map(float, table.finals)), table.initial)
-    except (OverflowError, ConvergenceError):
+        return _traffic(table.converted(Kind.FLOAT))
+    except (ModelError, ConvergenceError):
         return None
 
 
-def _traffic(rows: SparseRows, finals: list[float], initial: int) -> Traffic | None:
-    columns: list[list[tuple[int, Any]]] = [[] for _ in rows]
-    for source, row in enumerate(rows):
-        for target, weight in row:
-            columns[target].append((source, weight))
-    before = solve(columns, [float(state == initial) for state in range(len(rows))], Kind.FLOAT)
-    if math.inf not in before and all(
-        abs(sum(weight for _, weight in row) + final - 1) <= ROW_TOLERANCE
-        for row, final in zip(rows, finals, strict=True)
-    ):
-        return Traffic(before, [1.0] * len(rows), is_stochastic=True)
-    after = solve(rows, finals, Kind.FLOAT)
-    if not 0 < after[initial] < math.inf:
+def _traffic(table: Table) -> Traffic | None:
+    before = prefix_masses(table)
+    is_normalised = all(same_weight(total, 1, ROW_TOLERANCE) for total in row_sums(table))
+    if is_normalised and math.inf not in before:
+        return Traffic(before, [1.0] * len(table), is_stochastic=True)
+    after = suffix_masses(table)
+    total = after[table.initial]
+    if not 0 < total < math.inf:
         return None
-    return Traffic(before, [mass / after[initial] for mass in after], is_stochastic=False)
+    return Traffic(before, [mass / total for mass in after], is_stochastic=False)

@@ -20,7 +20,7 @@ from pfa_ext.automaton.construction import (
 )
 from pfa_ext.automaton.host import SupportDFA
 from pfa_ext.automaton.table import State, Table
-from pfa_ext.core.alphabet import Symbol, Word, canonical_order
+from pfa_ext.core.alphabet import Alphabet, Symbol, Word, canonical_order
 from pfa_ext.core.errors import ArgumentError
 from pfa_ext.core.weights import Kind, Weight, WeightLike, weight_text
 from pfa_ext.drawing import diagram
@@ -121,6 +121,11 @@ class WeightedDFA(SupportDFA):
         return {name: getattr(self, name) for name in (*names, "initial_state", "final_weights")}
 
     @property
+    def alphabet(self) -> Alphabet:
+        """The symbols in canonical order, with their codes."""
+        return self.table.alphabet
+
+    @property
     def is_exact(self) -> bool:
         """Whether results are free of rounding: no weight is a float."""
         return self.table.kind is not Kind.FLOAT
@@ -189,7 +194,7 @@ class WeightedDFA(SupportDFA):
 
         return graph_from_table(self.table)
 
-    show_diagram = diagram.show_diagram  # type: ignore[assignment]
+    show_diagram = diagram.show_diagram
 
     def _repr_mimebundle_(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
         return diagram.notebook_bundle(self)

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import json
 import math
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from pfa_ext.cli import options
+from pfa_ext.cli.inputs import read_for_model
 from pfa_ext.cli.output import print_table, remark, require_other_file
 from pfa_ext.core.errors import ArgumentError
 
@@ -17,12 +19,12 @@ if TYPE_CHECKING:
     from pfa_ext.automaton.distance import Distance
     from pfa_ext.automaton.sdfa import SDFA
 
-_MODEL_ENDINGS = (".json", ".att", ".sdfa", ".pautomac_model.txt", ".pcfg", ".lt")
 _EXACT_STATES = 40  # two such automata can have 1,600 pairs of states, an exact solve of seconds
 
 Side = Annotated[Path, typer.Argument(help="An automaton, a learned model or a file of data.")]
 
 
+@options.reads_data
 def command(
     first: Side,
     second: Side,
@@ -43,14 +45,7 @@ def command(
         Path | None, typer.Option(help="Draw where they differ most: .svg, .png or .pdf.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the results as JSON.")] = False,
-    format: options.Format = None,
-    symbols: options.Symbols = None,
-    case: options.Case = None,
-    activity: options.Activity = None,
-    time: options.Time = None,
-    lifecycle: options.Lifecycle = "complete",
-    day_first: options.DayFirst = None,
-    lenient: options.Lenient = False,
+    **reading: Any,
 ) -> None:
     """Measure how far apart two distributions over sequences are.
 
@@ -60,16 +55,12 @@ def command(
     from pfa_ext.automaton.estimation import distribution_tables
     from pfa_ext.automaton.information import kl_divergence
     from pfa_ext.automaton.sdfa import SDFA
+    from pfa_ext.formats.models import is_model_file
 
     wanted = list(map(_order, orders or ("1", "2", "inf")))
-    models = {path: _model(path, exact) for path in (first, second) if _is_model(path)}
-    for model in models.values():
-        symbols = symbols or _spelling(model)
-    reading: dict[str, Any] = {"format": format, "symbols": symbols, "lenient": lenient}
-    reading.update(
-        case=case, activity=activity, time=time, lifecycle=lifecycle, day_first=day_first
-    )
-    sides = [models[p] if p in models else options.read_data(p, **reading) for p in (first, second)]
+    models = {path: _model(path, exact) for path in (first, second) if is_model_file(path)}
+    read = partial(read_for_model, *models.values()) if models else options.read_data
+    sides = [models[path] if path in models else read(path, **reading) for path in (first, second)]
     a, b = map(SDFA.from_table, distribution_tables(*sides))
     if draw is not None:
         _draw(a, b, draw, (first, second))
@@ -92,12 +83,6 @@ def _order(text: str) -> float:
     return int(text)
 
 
-def _is_model(path: Path) -> bool:
-    from pfa_ext.formats.text import file_name
-
-    return f".{file_name(path)}".endswith(_MODEL_ENDINGS)
-
-
 def _model(path: Path, exact: bool) -> Any:
     from pfa_ext.automaton.sdfa import SDFA
     from pfa_ext.formats import load
@@ -111,18 +96,10 @@ def _model(path: Path, exact: bool) -> Any:
     return model
 
 
-def _spelling(model: Any) -> str | None:
-    """Return how a model wants lines to be read, where it can tell."""
-    if hasattr(model, "automaton"):
-        return str(model.symbols)
-    return None if model.table.alphabet.is_characters else "tokens"
-
-
 def _draw(a: SDFA, b: SDFA, path: Path, inputs: tuple[Path, Path]) -> None:
     from pfa_ext.drawing import draw
 
-    for source in inputs:
-        require_other_file(path, source)
+    require_other_file(path, *inputs)
     draw(a, path, against=b)
 
 

@@ -8,11 +8,12 @@ from typing import Annotated, Any
 
 import typer
 
-from pfa_ext.core.errors import ArgumentError
+from pfa_ext.cli.inputs import ModelFile
+from pfa_ext.cli.output import remark, require_other_file
 
 
 def command(
-    model: Annotated[Path, typer.Argument(help="An automaton, a learned model or a grammar.")],
+    model: ModelFile,
     other: Annotated[
         Path | None, typer.Argument(help="A second automaton, to show where the two differ.")
     ] = None,
@@ -42,16 +43,12 @@ def command(
     from pfa_ext.formats import load
     from pfa_ext.grammar import Grammar
 
-    for source in (model, other):
-        if source and output and source.exists() and output.exists() and source.samefile(output):
-            raise ArgumentError(
-                f"the picture would overwrite the model {source}; choose another -o"
-            )
-    subject: Any = load(model)
+    require_other_file(output, model, *([other] if other else []))
+    subject: Any = load(model, on_note=remark)
     symbols = None if word is None else _split(word, subject)
     if isinstance(subject, Grammar) and symbols is not None:
         subject, symbols = subject.parse(symbols), None
-    against = None if other is None else load(other)
+    against = None if other is None else load(other, on_note=remark)
     layout = draw(
         subject, output, word=symbols, coverage=coverage, against=against, horizontal=horizontal
     )
@@ -62,9 +59,7 @@ def command(
 
 def _split(text: str, model: Any) -> list[Any]:
     """Read a word in the way that finds most of the model's symbols: whole, or in pieces."""
-    model = getattr(model, "automaton", model)
-    alphabet = model.input_symbols if hasattr(model, "input_symbols") else model.terminals
-    known = {str(symbol): symbol for symbol in alphabet}
+    known = {str(symbol): symbol for symbol in model.alphabet}
     readings = [text.split(), [piece.strip() for piece in text.split(",")]]
     if all(len(name) == 1 for name in known):
         readings.insert(0, list(text))

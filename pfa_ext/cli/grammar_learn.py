@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from pfa_ext.cli import options
+from pfa_ext.cli.inputs import load_grammar, read_for_model
 from pfa_ext.cli.output import plain, remark, require_other_file
-from pfa_ext.core.errors import ArgumentError, PfaError
+from pfa_ext.core.errors import PfaError
 
 if TYPE_CHECKING:
     from pfa_ext.grammar import Grammar, GrammarFit
@@ -30,6 +31,7 @@ Output = Annotated[
 _NAMED_SKIPS = 20
 
 
+@options.reads_data
 def command(
     data: options.Data,
     output: Output = None,
@@ -53,45 +55,27 @@ def command(
     tolerance: Tolerance = 1e-7,
     seed: Seed = 0,
     jobs: Jobs = -1,
-    format: options.Format = None,
-    symbols: options.Symbols = None,
-    case: options.Case = None,
-    activity: options.Activity = None,
-    time: options.Time = None,
-    lifecycle: options.Lifecycle = "complete",
-    day_first: options.DayFirst = None,
-    label: options.Label = None,
-    blank_lines: options.BlankLines = None,
-    lenient: options.Lenient = False,
+    **reading: Any,
 ) -> None:
     """Learn a grammar, and print it or save it. Ctrl-C keeps the best fit so far.
 
     A treebank gives its own rules, unless --nonterminals or --start asks to learn from its words.
     """
-    from pfa_ext.cli.grammar_parse import read_for_grammar
-    from pfa_ext.formats.samples import _format_by_name
+    from pfa_ext.formats.samples import format_by_name
     from pfa_ext.grammar import learn_grammar
 
     for target in (output, draw):
         require_other_file(target, data, *([start] if start else []))
-    if (format or _format_by_name(data)) == "trees" and start is None and nonterminals is None:
+    if (
+        (reading["format"] or format_by_name(data)) == "trees"
+        and start is None
+        and nonterminals is None
+    ):
         _deliver(_read_off(data), output, draw)
         return
-    reading: dict[str, Any] = {
-        "format": format,
-        "symbols": symbols,
-        "case": case,
-        "activity": activity,
-        "time": time,
-        "lifecycle": lifecycle,
-        "day_first": day_first,
-        "label": label,
-        "blank_lines": blank_lines,
-        "lenient": lenient,
-    }
-    given = None if start is None else _load_start(start, rescale)
+    given = None if start is None else load_grammar(start, rescale)
     fit = learn_grammar(
-        read_for_grammar(given, data, **reading) if given else options.read_data(data, **reading),
+        read_for_model(given, data, **reading) if given else options.read_data(data, **reading),
         nonterminals,
         start=given,
         method=method,  # type: ignore[arg-type]
@@ -139,16 +123,6 @@ def _read_off(treebank: Path) -> Grammar:
     trees = read_trees(treebank)
     grammar = Grammar.from_trees(trees).with_symbols("tokens")
     remark(f"{len(grammar.rules):,} rules with their frequencies in {len(trees):,} trees")
-    return grammar
-
-
-def _load_start(path: Path, rescale: bool) -> Grammar:
-    from pfa_ext.formats import load
-    from pfa_ext.grammar import Grammar
-
-    grammar = load(path, rescale=rescale, on_note=remark)
-    if not isinstance(grammar, Grammar):
-        raise ArgumentError(f"{path} holds an automaton, and --start takes a grammar")
     return grammar
 
 

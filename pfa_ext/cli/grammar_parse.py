@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from pfa_ext.cli import options
+from pfa_ext.cli.inputs import load_grammar, read_for_model
 from pfa_ext.cli.output import plain, remark, write_csv
-from pfa_ext.core.errors import ArgumentError, require_count
+from pfa_ext.core.errors import require_count
 from pfa_ext.core.progress import progress
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 _NAMED_FAILURES = 20
 
 
+@options.reads_data
 def command(
     grammar: Annotated[Path, typer.Argument(help="A grammar: .json, .pcfg or .lt.")],
     data: options.Data,
@@ -35,39 +37,12 @@ def command(
         bool, typer.Option("--rescale", help="Take the grammar's weights as relative.")
     ] = False,
     jobs: Annotated[int, typer.Option("--jobs", help="Threads; -1 is all cores.")] = -1,
-    format: options.Format = None,
-    symbols: options.Symbols = None,
-    case: options.Case = None,
-    activity: options.Activity = None,
-    time: options.Time = None,
-    lifecycle: options.Lifecycle = "complete",
-    day_first: options.DayFirst = None,
-    label: options.Label = None,
-    blank_lines: options.BlankLines = None,
-    lenient: options.Lenient = False,
+    **reading: Any,
 ) -> None:
     """Print each sequence's best tree as CSV. One without a parse gets -inf and the reason."""
-    from pfa_ext.formats import load
-    from pfa_ext.grammar import Grammar
-
     require_count("--best", best, 1)
-    model = load(grammar, rescale=rescale)
-    if not isinstance(model, Grammar):
-        raise ArgumentError(f"{grammar} holds an automaton, not a grammar; use pfa-ext score")
-    sample = read_for_grammar(
-        model,
-        data,
-        format=format,
-        symbols=symbols,
-        case=case,
-        activity=activity,
-        time=time,
-        lifecycle=lifecycle,
-        day_first=day_first,
-        label=label,
-        blank_lines=blank_lines,
-        lenient=lenient,
-    )
+    model = load_grammar(grammar, rescale)
+    sample = read_for_model(model, data, **reading)
     results = _results(model, sample, model.parse_all(sample, n_jobs=jobs), best)
 
     def text(tree: Tree | None) -> str:
@@ -80,22 +55,6 @@ def command(
     for word, parse in results:
         heading = [f">{parse.id}", "".join(map(str, word))] if dot_bracket else []
         print(*map(plain, [*heading, text(parse.tree)]), sep="\n")
-
-
-def read_for_grammar(
-    grammar: Grammar, path: Path, *, symbols: str | None = None, **reading: Any
-) -> Sample:
-    """Read data as a grammar spells its words: as tokens or characters, and FASTA in its case."""
-    from pfa_ext.core.sample import Sample
-    from pfa_ext.formats.samples import _format_by_name
-    from pfa_ext.grammar import match_case
-
-    spelling = symbols or grammar.symbols or ("characters" if " " in grammar.terminals else None)
-    sample = options.read_data(path, symbols=spelling or "tokens", **reading)
-    if spelling is None and grammar.alphabet.is_characters and sample.lengths.max() <= 1:
-        sample = Sample(map("".join, sample), ids=sample.ids)  # lines without spaces
-    is_fasta = (reading.get("format") or _format_by_name(path)) in ("fasta", "dbn")
-    return match_case(sample, grammar.terminals) if is_fasta else sample
 
 
 def _results(

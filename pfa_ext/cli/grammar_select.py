@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -14,6 +14,7 @@ from pfa_ext.cli.output import print_table, require_other_file
 from pfa_ext.core.errors import ArgumentError
 
 
+@options.reads_data
 def command(
     data: options.Data,
     output: learn.Output = None,
@@ -30,16 +31,7 @@ def command(
     tolerance: learn.Tolerance = 1e-7,
     seed: learn.Seed = 0,
     jobs: learn.Jobs = -1,
-    format: options.Format = None,
-    symbols: options.Symbols = None,
-    case: options.Case = None,
-    activity: options.Activity = None,
-    time: options.Time = None,
-    lifecycle: options.Lifecycle = "complete",
-    day_first: options.DayFirst = None,
-    label: options.Label = None,
-    blank_lines: options.BlankLines = None,
-    lenient: options.Lenient = False,
+    **reading: Any,
 ) -> None:
     """Fit each number of nonterminals, print a row for each, and save the best."""
     from pfa_ext.grammar import select_grammar
@@ -47,21 +39,8 @@ def command(
     sizes = _sizes(nonterminals)
     for target in (output, plot):
         require_other_file(target, data)
-    sample = options.read_data(
-        data,
-        format=format,
-        symbols=symbols,
-        case=case,
-        activity=activity,
-        time=time,
-        lifecycle=lifecycle,
-        day_first=day_first,
-        label=label,
-        blank_lines=blank_lines,
-        lenient=lenient,
-    )
     selection = select_grammar(
-        sample,
+        options.read_data(data, **reading),
         sizes,
         method=method,
         model=model,

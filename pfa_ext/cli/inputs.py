@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -13,6 +14,9 @@ from pfa_ext.core.errors import ArgumentError
 
 if TYPE_CHECKING:
     from pfa_ext.core.sample import Sample
+    from pfa_ext.grammar import Grammar
+
+_NUMBER = re.compile(r"-?[0-9]{1,100}")
 
 ModelFile = Annotated[Path, typer.Argument(help="An automaton, a learned model or a grammar.")]
 
@@ -30,12 +34,23 @@ def load_distribution(path: Path) -> Any:
     return model
 
 
+def load_grammar(path: Path, rescale: bool) -> Grammar:
+    """Load a model that has to be a grammar."""
+    from pfa_ext.formats import load
+    from pfa_ext.grammar import Grammar
+
+    grammar = load(path, rescale=rescale, on_note=remark)
+    if not isinstance(grammar, Grammar):
+        raise ArgumentError(f"{path} holds an automaton, not a grammar; pfa-ext score takes both")
+    return grammar
+
+
 def read_for_model(model: Any, path: Path, *, symbols: str | None = None, **reading: Any) -> Sample:
     """Read lines as the model's tokens or characters, and FASTA in the model's letter case."""
     from pfa_ext.core.sample import Sample
     from pfa_ext.formats.samples import format_by_name
 
-    alphabet = model.alphabet if hasattr(model, "alphabet") else model.table.alphabet
+    alphabet = model.alphabet
     spelling = symbols or getattr(model, "symbols", None)
     if spelling is None and " " in alphabet.index:
         spelling = "characters"
@@ -46,8 +61,7 @@ def read_for_model(model: Any, path: Path, *, symbols: str | None = None, **read
         from pfa_ext.grammar import match_case
 
         return match_case(sample, alphabet.symbols)
-    if all(isinstance(symbol, int) for symbol in alphabet):  # a file holds numbers as text
-        numbers = {str(symbol): symbol for symbol in alphabet}
-        named = [numbers.get(text, (text,)) for text in sample.alphabet]
+    if {type(symbol) for symbol in alphabet} == {int}:  # a file holds numbers as text
+        named = [int(text) if _NUMBER.fullmatch(text) else text for text in sample.alphabet]
         return Sample.from_codes(named, sample.codes, sample.offsets, ids=sample.ids)
     return sample

@@ -22,7 +22,7 @@ def command(
     """
     source = load_distribution(model)
     words = source.sample(number, seed=seed)
-    alphabet = source.alphabet if hasattr(source, "alphabet") else source.table.alphabet
+    alphabet = source.alphabet
     texts = {symbol: plain(symbol) for symbol in alphabet}
     as_characters = alphabet.is_characters and getattr(source, "symbols", None) != "tokens"
     if as_characters or all(text.split() == [text] for text in texts.values()):

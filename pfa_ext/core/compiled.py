@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numba
+import numpy as np
 from numba.core import event
 
 from pfa_ext.core.progress import note
@@ -27,18 +28,26 @@ def _compiler(**options: Any) -> Callable[[F], F]:
 
 
 def kernel(function: F) -> F:
-    """Compile a function over flat arrays on first use, and cache the result."""
-    return _compiler()(function)
+    """Compile a function over flat arrays on first use, and cache the result.
+
+    It may not allocate. So it need not count references to arrays, which costs more than most
+    inner loops do.
+    """
+    return _compiler(_nrt=False)(function)
 
 
-def vector_kernel(function: F) -> F:
-    """Compile a kernel whose sums may be reordered and fused, so that they vectorise."""
-    return _compiler(fastmath={"reassoc", "contract", "nsz"})(function)
+def allocating_kernel(function: F) -> F:
+    """Compile a kernel that builds arrays or lists of its own."""
+    return _compiler(_nrt=True)(function)
 
 
 def inline(function: F) -> F:
     """Compile a small helper into each kernel that calls it."""
     return _compiler(inline="always")(function)
+
+
+wide: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+"""Widens an integer inside a kernel, so that what it is passed to is compiled for one type only."""
 
 
 @functools.cache

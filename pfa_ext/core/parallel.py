@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from pfa_ext.core.errors import ArgumentError
@@ -22,6 +23,14 @@ def run_jobs(job: Callable[[T], R], inputs: Iterable[T], n_jobs: int | None = -1
     pending = list(inputs)
     if n_jobs == 1 or len(pending) < 2:
         return [job(each) for each in pending]
-    from joblib import Parallel, delayed
+    from joblib import Parallel, delayed, effective_n_jobs
+    from joblib.parallel import ThreadingBackend, get_active_backend
 
-    return list(Parallel(n_jobs=n_jobs, prefer="threads")(delayed(job)(each) for each in pending))
+    if not isinstance(get_active_backend(prefer="threads")[0], ThreadingBackend):
+        return list(Parallel(n_jobs)(delayed(job)(each) for each in pending))
+    # Joblib's own threads are polled every 10 ms, which is longer than many an E-step takes.
+    pool = ThreadPoolExecutor(effective_n_jobs(n_jobs))
+    try:
+        return list(pool.map(job, pending))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

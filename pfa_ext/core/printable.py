@@ -13,3 +13,8 @@ def plain(text: object) -> str:
     注文\x1b[2J\n
     """
     return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], str(text))
+
+
+def counted(count: int, noun: str) -> str:
+    """Write "1 event" or "2,000 events"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

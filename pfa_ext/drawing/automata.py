@@ -7,9 +7,10 @@ from collections.abc import Hashable, Iterable
 from typing import Any
 
 from pfa_ext.core.alphabet import END, Word
+from pfa_ext.core.printable import counted
 from pfa_ext.drawing import style
 from pfa_ext.drawing.busy_part import busy_part
-from pfa_ext.drawing.labels import counted, name_text, percent
+from pfa_ext.drawing.labels import name_text, percent
 from pfa_ext.drawing.selection import Budget
 from pfa_ext.drawing.steps import (
     Choice,

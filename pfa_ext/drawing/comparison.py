@@ -14,9 +14,10 @@ from typing import NamedTuple, TypeAlias
 from pfa_ext.core.alphabet import END
 from pfa_ext.core.errors import ModelError
 from pfa_ext.core.linear import solve
+from pfa_ext.core.printable import counted
 from pfa_ext.core.weights import Kind
 from pfa_ext.drawing import style
-from pfa_ext.drawing.labels import counted, decimal, name_text, percent
+from pfa_ext.drawing.labels import decimal, name_text, percent
 from pfa_ext.drawing.selection import Budget
 from pfa_ext.drawing.steps import Graph, Step, initial_state, steps_from
 from pfa_ext.drawing.style import Attributes, Picture

@@ -10,8 +10,9 @@ from typing import Any
 
 import networkx as nx
 
+from pfa_ext.core.printable import counted
 from pfa_ext.drawing import style
-from pfa_ext.drawing.labels import counted, decimal, name_text, percent, weight_label
+from pfa_ext.drawing.labels import decimal, name_text, percent, weight_label
 from pfa_ext.drawing.selection import Budget, busiest_first, checked_coverage
 from pfa_ext.drawing.steps import Graph, initial_state
 from pfa_ext.drawing.style import Attributes, Picture

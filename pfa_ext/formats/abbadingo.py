@@ -10,9 +10,10 @@ import numpy as np
 
 from pfa_ext.core.arrays import offsets_of
 from pfa_ext.core.errors import LimitError
+from pfa_ext.core.printable import counted
 from pfa_ext.core.sample import Sample
 from pfa_ext.formats.lines import token_sample
-from pfa_ext.formats.reading import LENIENT, Reading, counted, option
+from pfa_ext.formats.reading import LENIENT, Reading, option
 from pfa_ext.formats.text import split_lines
 
 MAX_CLAIM = 2**31

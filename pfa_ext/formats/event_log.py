@@ -10,9 +10,10 @@ import numpy as np
 from pfa_ext.core.arrays import Flags
 from pfa_ext.core.errors import FormatError
 from pfa_ext.core.events import Labels, grouped
+from pfa_ext.core.printable import counted
 from pfa_ext.core.sample import Sample
 from pfa_ext.core.timestamps import Place, Stamps
-from pfa_ext.formats.reading import LENIENT, Reading, counted, option
+from pfa_ext.formats.reading import LENIENT, Reading, option
 
 
 @dataclass(frozen=True)

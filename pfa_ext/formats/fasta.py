@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 
+from pfa_ext.core.printable import counted
 from pfa_ext.core.sample import Sample
-from pfa_ext.formats.reading import Reading, counted, option
+from pfa_ext.formats.reading import Reading, option
 from pfa_ext.formats.text import split_lines
 
 _START = re.compile(r"\s*(;.*\n\s*)*>.*\n\s*[A-Za-z*.-]+[ \t]*(\n|$)")

@@ -11,8 +11,9 @@ from itertools import chain, count, islice
 import numpy as np
 
 from pfa_ext.core.arrays import offsets_of
+from pfa_ext.core.printable import counted
 from pfa_ext.core.sample import Sample
-from pfa_ext.formats.reading import Reading, counted, option
+from pfa_ext.formats.reading import Reading, option
 from pfa_ext.formats.text import split_lines
 
 _INNER_SPACE = re.compile(r"\S[^\S\n]+\S")

@@ -88,6 +88,11 @@ def load(
     return model.to_exact() if exact and not getattr(model, "is_exact", True) else model
 
 
+def is_model_file(path: PathLike) -> bool:
+    """Tell whether a file's ending is that of a model."""
+    return any(f".{file_name(path)}".endswith(endings) for endings in _ENDINGS.values())
+
+
 def _format_of(path: PathLike, format: str | None, default: str | None = None) -> str:
     name = f".{file_name(path)}" if format is None else f".{format.lower().lstrip('.')}"
     for known, endings in _ENDINGS.items():

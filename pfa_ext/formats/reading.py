@@ -56,8 +56,3 @@ class Reading:
 def option(name: str, value: str) -> str:
     """Spell an option for both Python and the command line."""
     return f"{name}={value!r} (--{name.replace('_', '-')} {value})"
-
-
-def counted(count: int, noun: str) -> str:
-    """Write "1 event" or "2,000 events"."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

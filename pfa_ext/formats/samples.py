@@ -92,14 +92,15 @@ def read_sample(
         note=on_note or (lambda _: None),
         warn=left_out.append,
     )
-    sample = _read(path, _format_by_name(path) if format is None else format.lower(), reading)
+    sample = _read(path, format_by_name(path) if format is None else format.lower(), reading)
     if not len(sample):
         raise FormatError(f"{path} holds no sequences; check that it is the right file")
     report(left_out, path, on_note)
     return sample
 
 
-def _format_by_name(path: PathLike) -> str | None:
+def format_by_name(path: PathLike) -> str | None:
+    """Return the format that a file's ending names, if it names one."""
     name = file_name(path)
     if name.endswith(_NOT_SAMPLES):
         raise FormatError(

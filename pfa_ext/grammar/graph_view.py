@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import networkx as nx
 
-from pfa_ext.core.linear import solve
-from pfa_ext.core.weights import Kind
 from pfa_ext.drawing.attributes import plain_value, weight_attributes
+from pfa_ext.grammar.branching import expected_uses
 from pfa_ext.grammar.rule import Terminal
 from pfa_ext.grammar.tree import Tree
 
@@ -47,14 +46,11 @@ def _child_text(child: str | Terminal) -> str:
 
 def _expected_uses(grammar: Grammar) -> dict[str, float]:
     """Return how often a derivation expands each nonterminal, or nothing if that diverges."""
-    index = {name: number for number, name in enumerate(grammar.nonterminals)}
-    parents: list[list[tuple[int, float]]] = [[] for _ in index]
-    for rule in grammar.rules:
-        for child in rule.children:
-            if not isinstance(child, Terminal):
-                parents[index[child]].append((index[rule.parent], float(rule.weight)))
-    uses = solve(parents, [float(name == grammar.start) for name in index], Kind.FLOAT)
-    return {} if math.inf in uses else dict(zip(index, map(float, uses), strict=True))
+    uses = dict.fromkeys(grammar.nonterminals, 0.0)
+    floats = grammar.to_float()
+    for rule, count in zip(floats.rules, expected_uses(floats.table), strict=True):
+        uses[rule.parent] += count
+    return {} if math.inf in uses.values() else uses
 
 
 def graph_from_tree(tree: Tree) -> nx.DiGraph[int]:

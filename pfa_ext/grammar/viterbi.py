@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from pfa_ext.core.arrays import Codes, Floats, Ints
-from pfa_ext.core.compiled import inline, kernel
+from pfa_ext.core.compiled import allocating_kernel, inline
 from pfa_ext.grammar.best_costs import Costs
 
 
@@ -34,7 +34,7 @@ def _splits(reach: Any, left: int, right: int, length: int) -> range:
     return range(first, min(reach[left, 1], length - reach[right, 0]) + 1)
 
 
-@kernel
+@allocating_kernel
 def fill_chart(costs: Costs, word: Codes) -> tuple[Any, Floats, Any]:
     """Return the chart's rows and pool, and each symbol's shortest and longest length."""
     n, size = len(word), len(costs.empty)
@@ -92,7 +92,7 @@ def fill_chart(costs: Costs, word: Codes) -> tuple[Any, Floats, Any]:
     return rows, pool, reach
 
 
-@kernel
+@allocating_kernel
 def best_steps(costs: Costs, word: Codes) -> Ints:
     """Return the steps of the best leftmost derivation, or none where there is no parse.
 

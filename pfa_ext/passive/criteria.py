@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pfa_ext.core.arrays import Codes, Floats, Ints
-from pfa_ext.core.compiled import inline, kernel
+from pfa_ext.core.compiled import inline, kernel, wide
 from pfa_ext.passive.backoff import Backoff, step
 from pfa_ext.passive.evidence import log_rising, offer
 from pfa_ext.passive.slots import empty_keys, key_of, slot_of
@@ -16,7 +16,6 @@ from pfa_ext.passive.tree import Tree, child_at, fold, node_at, place_of, total_
 
 PROMOTE = -1
 
-_STRENGTH = 4.0  # of the prior, which is centred on the bigram
 _DECAY = 0.5  # agreement counts for less with depth; disagreement counts in full
 _LEAST_TRAFFIC = 0.1  # after decay, below which a subtree is not compared
 _HOPELESS = -6.0  # nats of evidence at which a comparison is given up
@@ -30,6 +29,7 @@ FRESH = 0.1
 class Bayes(NamedTuple):
     """The prior of the default criterion, what it has decided so far, and its scratch space."""
 
+    strength: float
     bigram: Backoff
     contexts: Codes
     """The bigram's state after each symbol."""
@@ -45,7 +45,7 @@ class Bayes(NamedTuple):
     decays: Floats
 
     @classmethod
-    def of(cls, bigram: Backoff, contexts: Codes, nodes: int) -> Bayes:
+    def of(cls, strength: float, bigram: Backoff, contexts: Codes, nodes: int) -> Bayes:
         """Prepare for a tree of that many nodes."""
         keys = empty_keys(nodes)
         entries = np.zeros((bigram.width + nodes, 2), np.int32)
@@ -53,7 +53,7 @@ class Bayes(NamedTuple):
         last_entries[-1] = bigram.width  # one more, for the first free row
         scratch = np.empty(_SHORTLIST, np.int32), np.empty(_SHORTLIST), np.empty(_PAIRS)
         arc_counts = np.zeros(len(keys), np.int32)
-        return cls(bigram, contexts, keys, arc_counts, entries, last_entries, *scratch)
+        return cls(strength, bigram, contexts, keys, arc_counts, entries, last_entries, *scratch)
 
 
 @inline
@@ -84,7 +84,7 @@ def choose_by_evidence(tree: Tree, bayes: Bayes, blue: int, reds: int, pairs: Co
     best, best_odds = PROMOTE, 0.0
     for red in bayes.choices[: _shortlist(tree, bayes, blue, reds)]:
         odds = _log_prior_odds(bayes, red, tree.symbols[blue])
-        odds += _log_bayes_factor(tree, bayes, blue, np.int64(red), pairs)
+        odds += _log_bayes_factor(tree, bayes, blue, wide(red), pairs)
         if odds > best_odds:
             best, best_odds = red, odds
     return best
@@ -105,7 +105,7 @@ def _shortlist(tree: Tree, bayes: Bayes, blue: int, reds: int) -> int:
     scores[:] = -np.inf
     row, listed = bayes.entries[symbol, 1], 0
     while row and listed < reach:
-        red = np.int64(bayes.entries[row, 0])
+        red = wide(bayes.entries[row, 0])
         prior = _log_prior_odds(bayes, red, symbol)
         offer(bayes.choices, scores, red, prior + _likeness(tree, blue, red))
         row, listed = bayes.entries[row, 1], listed + 1
@@ -125,7 +125,7 @@ def _likeness(tree: Tree, blue: int, red: int) -> float:
         if twin:
             overlap += math.sqrt(tree.counts[child] * tree.counts[twin])
         child = tree.siblings[child]
-    count = tree.counts[blue]
+    count = float(tree.counts[blue])
     return count * math.log((overlap * overlap / count + FRESH) / (tree.totals[red] + FRESH))
 
 
@@ -138,13 +138,15 @@ def _log_bayes_factor(tree: Tree, bayes: Bayes, blue: int, red: int, pairs: Code
         place, node, decay = pairs[done, 0], pairs[done, 1], bayes.decays[done]
         done += 1
         context, count = bayes.contexts[tree.symbols[node]], tree.counts[node]
-        term = log_rising(_STRENGTH, count) - log_rising(_STRENGTH + total_at(tree, place), count)
+        term = log_rising(bayes.strength, count) - log_rising(
+            bayes.strength + total_at(tree, place), count
+        )
         child = tree.children[node]
         while child:
             symbol, count = tree.symbols[child], tree.counts[child]
             twin = child_at(tree, place, symbol)
             if twin:
-                prior = _STRENGTH * math.exp(step(bayes.bigram, context, symbol)[0])
+                prior = bayes.strength * math.exp(step(bayes.bigram, context, symbol)[0])
                 term += log_rising(prior + tree.counts[twin], count) - log_rising(prior, count)
                 if symbol != tree.stop and listed < _PAIRS and count * decay >= _LEAST_TRAFFIC:
                     pairs[listed, 0], pairs[listed, 1] = place_of(tree, twin), child

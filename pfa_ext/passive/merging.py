@@ -7,7 +7,7 @@ import heapq
 import numpy as np
 
 from pfa_ext.core.arrays import Codes, Floats
-from pfa_ext.core.compiled import kernel
+from pfa_ext.core.compiled import allocating_kernel, kernel, wide
 from pfa_ext.passive.counts import Counts
 from pfa_ext.passive.criteria import (
     PROMOTE,
@@ -25,10 +25,10 @@ from pfa_ext.passive.tree import UNDECIDED, Tree, fold, grow_tree, promote, red_
 _LEAST_STACK = 64
 
 
-def merge_by_evidence(stream: Stream, prior: Prior) -> Counts:
+def merge_by_evidence(stream: Stream, prior: Prior, strength: float) -> Counts:
     """Decide the most frequent blue node first, by the Bayes factor of its future."""
     tree = grow_tree(stream)
-    bayes = Bayes.of(prior.bigram, prior.contexts, len(tree.symbols))
+    bayes = Bayes.of(strength, prior.bigram, prior.contexts, len(tree.symbols))
     return _merged(tree, tree.counts, bayes=bayes)
 
 
@@ -74,7 +74,7 @@ def _descend(tree: Tree, urgency: Floats) -> None:
             urgency[tree.siblings[node]] = urgency[node]
 
 
-@kernel
+@allocating_kernel
 def _red_blue(
     tree: Tree,
     urgency: Floats,
@@ -88,7 +88,7 @@ def _red_blue(
 
     Numba compiles only the criterion that is not `None`.
     """
-    reds = np.int64(0)
+    reds = wide(0)
     queue = [(0.0, 0)]
     while queue:
         blue = heapq.heappop(queue)[1]
@@ -109,5 +109,5 @@ def _red_blue(
             listed = fold(tree, blue, red, stack, changed, None)
         for node in changed[:listed]:
             if tree.symbols[node] != tree.stop:
-                heapq.heappush(queue, (-urgency[node], np.int64(node)))
+                heapq.heappush(queue, (-urgency[node], wide(node)))
     return reds

@@ -22,9 +22,12 @@ from pfa_ext.passive.stream import Stream, folds
 MAX_ORDER = 12
 """The longest n-gram that is chosen without being asked for."""
 
+_STRENGTHS = (4.0, 1.0, 16.0)  # of the prior under which states are first merged
+_FEW_EVENTS = 50_000  # beyond which the prior hardly matters, and the first strength serves
 _FOLDS = 5
 _ENOUGH_EVENTS = 100_000  # held out, beyond which further folds change no choice
-_PATIENCE = 2  # orders without gain before the search ends
+_MANY_CELLS = 2_000_000  # of all orders, from which on the search ends when it stops gaining
+_NEGLIGIBLE = 2e-3  # of the log-likelihood: a longer n-gram has to gain more
 _NGRAM_SHARES = np.arange(1, 20) / 20
 
 
@@ -47,10 +50,14 @@ class Learned(NamedTuple):
 
 
 def bayes(stream: Stream, settings: Settings) -> Learned:
-    """Merge states by their evidence, then revisit the merges."""
-    prior = Prior.of(stream)
-    fit = refine(stream, merging.merge_by_evidence(stream, prior), prior)
-    return _finished(stream, fit, settings)
+    """Merge states by their evidence, then revisit the merges; the lowest free energy wins."""
+    strengths = _STRENGTHS if len(stream.events) <= _FEW_EVENTS else _STRENGTHS[:1]
+    fits = run_jobs(partial(_merged, stream, Prior.of(stream)), strengths, settings.n_jobs)
+    return _finished(stream, min(fits, key=lambda fit: fit.free_energy), settings)
+
+
+def _merged(stream: Stream, prior: Prior, strength: float) -> Fit:
+    return refine(stream, merging.merge_by_evidence(stream, prior, strength), prior)
 
 
 def alergia(stream: Stream, settings: Settings) -> Learned:
@@ -100,8 +107,8 @@ def _held_out_choice(stream: Stream, settings: Settings, *, blended: bool) -> tu
         return settings.order or 2, 0.5
     tables = run_jobs(partial(_held_out_scores, settings, blended), pairs, settings.n_jobs)
     scores = np.sum(tables, axis=0)
-    order, share = np.unravel_index(np.argmax(scores), scores.shape)
-    return int(order) + 1, float(_NGRAM_SHARES[share])
+    index = int(np.argmax(scores.max(axis=1) >= scores.max() * (1 + _NEGLIGIBLE)))
+    return index + 1, float(_NGRAM_SHARES[scores[index].argmax()])
 
 
 def _held_out_scores(settings: Settings, blended: bool, pair: tuple[Stream, Stream]) -> Floats:
@@ -109,7 +116,7 @@ def _held_out_scores(settings: Settings, blended: bool, pair: tuple[Stream, Stre
     training, held_out = pair
     weights = np.repeat(held_out.weights, np.diff(held_out.offsets))
     if blended:
-        default = bayes(training, settings).mixture
+        default = bayes(training, settings._replace(n_jobs=1)).mixture
         others = np.exp(default.log_chances(held_out))
     scores = np.full((settings.order or MAX_ORDER, len(_NGRAM_SHARES)), -np.inf)
     counted = []
@@ -123,7 +130,8 @@ def _held_out_scores(settings: Settings, blended: bool, pair: tuple[Stream, Stre
             scores[index] = [(weights * np.log(others + s * gap)).sum() for s in _NGRAM_SHARES]
         else:
             scores[index] = (weights * logs).sum()
-        if index - scores.max(axis=1).argmax() >= _PATIENCE:
+        is_large = sum(len(each.shorter) for each in counted) > _MANY_CELLS
+        if is_large and scores.max(axis=1).argmax() < index:
             break
     return scores
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pfa_ext.core.arrays import Codes, Floats, Ints
-from pfa_ext.core.compiled import kernel
+from pfa_ext.core.compiled import kernel, wide
 from pfa_ext.passive.backoff import Backoff, step
 from pfa_ext.passive.counts import Rows
 from pfa_ext.passive.evidence import log_evidence
@@ -20,7 +20,6 @@ from pfa_ext.passive.peers import Peers, shortlist
 from pfa_ext.passive.smoothing import STRENGTHS, Fit, centre_on, mixed_evidence
 from pfa_ext.passive.stream import Stream
 
-_CANDIDATES = 4
 _HORIZON = 6  # events after the first over which two runs are compared
 _PROBES = 1000  # the most events of a group that are followed
 
@@ -51,12 +50,12 @@ class _Paths(NamedTuple):
 
 
 def best_moves(
-    stream: Stream, fit: Fit, cell_at: Codes, groups: Groups, *, hopeless: float
+    stream: Stream, fit: Fit, cell_at: Codes, groups: Groups, *, tries: int, hopeless: float
 ) -> tuple[Codes, Floats]:
     """Return each group's best other state and the log odds gained there, or -1 and -inf.
 
-    A state is not followed up where its first event alone loses `hopeless`, plus a twentieth of
-    the group's count.
+    The best `tries` states for the first event are followed further, but none where that event
+    alone loses `hopeless` nats plus a twentieth of the group's count.
     """
     rows, size = fit.counts.rows, groups.rows.size
     chances, shares = np.exp(fit.model.logs[: len(rows.counts)]), fit.shares[rows.sources]
@@ -64,7 +63,7 @@ def best_moves(
     paths = _Paths(
         cell_at, rows.sources, np.log(np.maximum(chances - own, chances / 50) / (1 - own))
     )
-    candidates, gains = np.empty((size, _CANDIDATES), np.int32), np.empty((size, _CANDIDATES))
+    candidates, gains = np.empty((size, tries), np.int32), np.empty((size, tries))
     left_out = fit.model._replace(logs=np.concatenate([paths.left_out, fit.model.logs[len(own) :]]))
     _first_gains(fit.model, left_out, groups, hopeless, candidates, gains)
 
@@ -119,10 +118,8 @@ def _first_gains(
         first, end = rows.starts[group], rows.starts[group + 1]
         symbols, counts = rows.symbols[first:end], rows.counts[first:end]
         choices, scores = candidates[group], gains[group]
-        limit = np.int64(groups.rank_limits[group] if end > first else 0)
-        shortlist(
-            model, symbols, counts, peers, np.int64(groups.lists[group]), limit, choices, scores
-        )
+        limit = wide(groups.rank_limits[group] if end > first else 0)
+        shortlist(model, symbols, counts, peers, wide(groups.lists[group]), limit, choices, scores)
         staying, total = groups.home_priors[group], 0.0
         for cell, symbol in enumerate(symbols):
             staying += counts[cell] * step(left_out, home, symbol)[0]

@@ -75,7 +75,7 @@ def _heaviest(groups: Codes | Ints, values: Codes | Ints, weights: Floats, size:
     order = np.lexsort((-weights, groups))
     present, first = np.unique(groups[order], return_index=True)
     best = np.zeros(size, np.int32)
-    best[present] = values[order[first]]
+    best[present.astype(int)] = values[order[first]]
     return best
 
 

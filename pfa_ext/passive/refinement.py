@@ -20,7 +20,8 @@ from pfa_ext.passive.peers import Peers
 from pfa_ext.passive.smoothing import Fit, Prior, smooth
 from pfa_ext.passive.stream import Stream
 
-_STATE_COST = 2.0  # nats that a state has to earn
+_STATE_COST = 2.0  # nats that a state has to earn, and each rare arc with a target of its own
+_FEW = 4  # events of an arc, under which its target was chosen to suit them
 _HOPELESS = 4.0
 _MAX_ROUNDS = 8
 _WORTHWHILE = 2e-3  # the fall in free energy, relative, that earns another round
@@ -89,12 +90,12 @@ def _reroute(stream: Stream, run: _Run, *, room: float) -> _Run:
         rank_limits=np.full_like(homes, rows.size),
         peers=entrances.peers(np.log(entrances.arcs + FRESH)),
     )
-    targets, gains = best_moves(stream, fit, cell_at, groups, hopeless=_HOPELESS)
+    targets, gains = best_moves(stream, fit, cell_at, groups, tries=4, hopeless=_HOPELESS)
     targets = np.where(gains > 0, targets, homes)
     copied = np.empty(0, np.int32)
     if room:
         gains = split_gains(fit, groups, targets)
-        worthy = int(min(room, np.count_nonzero(gains > _STATE_COST)))
+        worthy = int(min(room, int(np.count_nonzero(gains > _STATE_COST))))
         splitting = np.argsort(-gains, kind="stable")[:worthy]
         copied = targets[splitting]
         targets[splitting] = len(fit.model.fallbacks) + np.arange(worthy)
@@ -126,16 +127,18 @@ def _merges(stream: Stream, run: _Run, peers: Peers, hopeless: float) -> tuple[C
     rows, entrances = fit.counts.rows, fit.entrances
     state_at = cell_at.copy()
     relabel(state_at, rows.sources.astype(np.int32))
+    _, inherited = fit.model.steps(fit.model.fallbacks[rows.sources], rows.symbols)
+    own_choices = rows.sum_by_row(1.0 * ((fit.counts.targets != inherited) & (rows.counts < _FEW)))
     groups = Groups(
         rows=rows,
         group_at=state_at,
         homes=np.arange(rows.size, dtype=np.int32),
-        home_priors=np.full(rows.size, -_STATE_COST),
+        home_priors=-_STATE_COST * (1 + own_choices),
         lists=np.minimum(entrances.main_symbols(), len(peers.starts) - 2),
         rank_limits=entrances.ranks,
         peers=peers,
     )
-    return best_moves(stream, fit, cell_at, groups, hopeless=hopeless)
+    return best_moves(stream, fit, cell_at, groups, tries=12, hopeless=hopeless)
 
 
 def _merged(stream: Stream, run: _Run, chosen: np.ndarray, targets: Codes) -> _Run:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pfa_ext.core.arrays import Codes, Floats
-from pfa_ext.core.compiled import kernel
+from pfa_ext.core.compiled import kernel, wide
 from pfa_ext.passive.backoff import Backoff, step
 from pfa_ext.passive.counts import Counts, Rows
 from pfa_ext.passive.criteria import FRESH
@@ -156,7 +156,7 @@ def _smooth_rows(
     for rank, state in enumerate(order):
         first, end = rows.starts[state], rows.starts[state + 1]
         symbols, counts = rows.symbols[first:end], rows.counts[first:end]
-        group = np.int64(main_symbols[state])
+        group = wide(main_symbols[state])
         shortlist(model, symbols, counts, peers, group, rank, choices, scores)
         rivals = max(1, min(rank, peers.starts[group + 1] - peers.starts[group] - 1))
         best, best_grid, spare = -np.inf, 0, 0

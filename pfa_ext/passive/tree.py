@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pfa_ext.core.arrays import Codes, Floats, Ints
-from pfa_ext.core.compiled import inline, kernel
+from pfa_ext.core.compiled import inline, kernel, wide
 from pfa_ext.passive.counts import Counts, rows_of
 from pfa_ext.passive.slots import empty_keys, key_of, slot_of
 from pfa_ext.passive.stream import Stream
@@ -99,18 +99,18 @@ def node_at(tree: Tree, place: int) -> int:
 @inline
 def total_at(tree: Tree, place: int) -> float:
     """Return the traffic through a place."""
-    return tree.totals[place] if place >= 0 else tree.counts[-place]
+    return float(tree.totals[place] if place >= 0 else tree.counts[-place])
 
 
 @inline
 def child_at(tree: Tree, place: int, symbol: int) -> int:
     """Return a place's arc on a symbol, or 0."""
     if place >= 0:
-        return tree.arcs[slot_of(tree.keys, key_of(place, symbol, tree.stop + 2))]
+        return wide(tree.arcs[slot_of(tree.keys, key_of(place, symbol, tree.stop + 2))])
     child = tree.children[-place]
     while child and tree.symbols[child] != symbol:
         child = tree.siblings[child]
-    return child
+    return wide(child)
 
 
 @inline

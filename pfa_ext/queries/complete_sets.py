@@ -17,7 +17,7 @@ from pfa_ext.automaton.table import Table
 from pfa_ext.core.alphabet import Alphabet, Word
 from pfa_ext.core.errors import LimitError, WordError
 from pfa_ext.core.sample import SampleLike, as_sample
-from pfa_ext.core.weights import ROW_TOLERANCE, Kind, Weight, product
+from pfa_ext.core.weights import ROW_TOLERANCE, Kind, Weight
 from pfa_ext.queries.ledger import Spelled, shortlex
 from pfa_ext.queries.oracles import require_sdfa
 from pfa_ext.queries.refinement import differ
@@ -120,8 +120,7 @@ def suffixes_of(alphabet: Alphabet, words: Iterable[Spelled]) -> list[Spelled]:
 
 
 def _weight(table: Table, start: int, codes: Sequence[int]) -> Weight:
-    state, weights = replace(table, initial=start).follow(codes)
-    return 0 if state is None else product([*weights, table.finals[state]], table.kind)
+    return replace(table, initial=start).weight(codes)
 
 
 def _arcs_used(table: Table, codes: Sequence[int]) -> list[tuple[int, int]]:

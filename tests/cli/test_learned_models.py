@@ -85,10 +85,11 @@ def test_score_takes_a_plain_automaton(cli, write):
 
 def test_score_reads_numbers_for_a_model_over_integers(cli, write):
     g = write("g.json", SDFA.from_distribution({(1, 22): 1}))
-    rows = rows_of(cli("score", g, write("words.txt", "1 22\n1 x\n")).out)
+    rows = rows_of(cli("score", g, write("words.txt", "1 22\n1 7\n1 22\n")).out)
     assert [(row["log_probability"], row["symbol"]) for row in rows] == [
         ("0.0", "1"),
-        ("-inf", "x"),
+        ("-inf", "7"),
+        ("0.0", "1"),
     ]
 
 

@@ -16,7 +16,7 @@ import numpy as np
 from numba.extending import overload
 
 from pfa_ext.core.arrays import Codes, Floats, Ints
-from pfa_ext.core.compiled import kernel
+from pfa_ext.core.compiled import kernel, wide
 from pfa_ext.grammar.inside_outside import dense, sparse
 from pfa_ext.grammar.inside_outside.arithmetic import CEILING, FLOOR, Kind
 from pfa_ext.grammar.inside_outside.chart import Layout, Workspace, inside_at, outside_at
@@ -130,7 +130,7 @@ def _inside(
 ) -> None:
     """Fill the inside values, starting again whenever a tilt is corrected."""
     state[TILT] = 0.0 if kind.logs else 1.0
-    width, checkpoint = int(np.int64(1)), 8  # a literal 1 would compile each callee twice
+    width, checkpoint = wide(1), 8
     while width <= layout.length:
         if width == 1:
             state[PEAK:] = kind.zero
