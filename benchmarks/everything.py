@@ -5,19 +5,14 @@ the one before: 10 is linear. Name words to run only the rows that hold them.
 """
 
 import functools
-import gc
 import math
-import re
-import subprocess
-import sys
 import tempfile
-import time
 from fractions import Fraction
 from operator import methodcaller
 from pathlib import Path
 
 import workloads as w
-from harness import parser, print_table
+from harness import measure_call, measure_command, parser, print_table
 
 import pfa_ext
 from pfa_ext import SDFA, Grammar, Sample, drawing, queries, theory
@@ -67,6 +62,12 @@ def written(make, ending):
     return prepare
 
 
+def renamed(g):
+    arcs = [(-q, symbol, -r, weight) for q, symbol, r, weight in w.arcs_of(g)]
+    finals = {-q: weight for q, weight in g.final_weights.items()}
+    return SDFA.from_arcs(arcs, final_weights=finals, initial_state=0)
+
+
 def automata():
     pattern, other = [..., "t1", "t2", ...], w.floats(7)
     for kind, make, large, solvable in (
@@ -90,7 +91,13 @@ def automata():
         for name in ("total_mass", "normalize", "entropy", "expected_length", "expected_counts"):
             add(name, methodcaller(name), solvable)
         add("support", lambda g: g.support)
-        add("== and counterexample", lambda g: g == g.copy())
+        case(
+            f"==, {kind}",
+            "states",
+            large,
+            lambda n, make=make: (make(n), renamed(make(n))),
+            lambda pair: pair[0] == pair[1],
+        )
         add("is_close", lambda g: g.is_close(g))
         add("most_probable(100)", methodcaller("most_probable", 100))
         add("probability_of", methodcaller("probability_of", pattern), solvable // 2)
@@ -189,8 +196,8 @@ def samples():
         w.words,
         lambda s: pfa_ext.distance(w.source(), s, math.inf),
     )
-    for make in (w.words, w.hidden_markov, w.vocabulary):
-        case(f"learn, {make.__name__}", "symbols", 10 * large, make, pfa_ext.learn, small=1000)
+    for make, size in ((w.words, 10 * large), (w.hidden_markov, 10 * large), (w.vocabulary, large)):
+        case(f"learn, {make.__name__}", "symbols", size, make, pfa_ext.learn, small=1000)
     case("learn, one word", "symbols", large, lambda n: [w.long_word(n)], pfa_ext.learn)
     case(
         "learn, max_states=12",
@@ -382,7 +389,7 @@ def grammars():
             f"Grammar.{name}",
             "states",
             3,
-            lambda n: SDFA.count_mod(set(rounded.terminals), n),
+            lambda n: SDFA.count_mod(set(rounded.terminals), n, symbols_to_count={"x"}),
             lambda d, name=name, options=options: getattr(rounded, name)(d, **options),
         )
     case("draw a grammar", "rules", 1000, w.rules, lambda g: pfa_ext.draw(g, path("out.svg")))
@@ -416,7 +423,7 @@ def commands():
         def arguments(n):
             filled = iter([make(n) for make in inputs])
             parts = (next(filled) if part == "{}" else part for part in line.split())
-            return [sys.executable, "-m", "pfa_ext", *map(str, parts)]
+            return ["-m", "pfa_ext", *map(str, parts)]
 
         case(f"pfa-ext {line.replace(' {}', '')}", unit, large, arguments, None, small)
 
@@ -437,36 +444,16 @@ def commands():
     add("grammar learn {}", "words", 300, text, small=30)
     add("grammar select {} -k 6", "words", 100, text, small=10)
     add("grammar parse {} {}", "words", 3000, grammar, text)
-    CASES.append(
-        ("pfa-ext verify", "run", (1,), lambda _: [sys.executable, "-m", "pfa_ext", "verify"], None)
-    )
-
-
-def megabytes(field):
-    return int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
-
-
-def measure_call(run, argument):
-    """Return the CPU seconds of a call, and the most memory that it added."""
-    gc.collect()
-    gc.freeze()  # the inputs of other rows are not this one's to pay for
-    Path("/proc/self/clear_refs").write_text("5")  # the peak starts again from here
-    before, start = megabytes("VmRSS"), time.process_time()
-    run(argument)
-    return time.process_time() - start, megabytes("VmHWM") - before
-
-
-def measure_command(_, arguments):
-    """Return the CPU seconds and the peak memory of a process, started from a small one."""
-    script = "import subprocess as s, resource as r, sys; s.run(sys.argv[1:], check=True, stdout=s.DEVNULL, stderr=s.DEVNULL); u = r.getrusage(r.RUSAGE_CHILDREN); print(u.ru_utime + u.ru_stime, u.ru_maxrss / 1024)"
-    printed = subprocess.check_output([sys.executable, "-c", script, *arguments], cwd=FOLDER.name)
-    return tuple(map(float, printed.split()))
+    CASES.append(("pfa-ext verify", "run", (1,), lambda _: ["-m", "pfa_ext", "verify"], None))
 
 
 def row(name, unit, sizes, prepare, run):
-    measure = measure_call if run else measure_command
-    measure(run, prepare(sizes[0]))  # imports and kernels are loaded once
-    seconds, peaks = zip(*(measure(run, prepare(size)) for size in sizes), strict=True)
+    def measure(size):
+        argument = prepare(size)
+        return measure_call(run, argument) if run else measure_command(argument, cwd=FOLDER.name)
+
+    measure(sizes[0])  # imports and kernels are loaded once
+    seconds, peaks = zip(*map(measure, sizes), strict=True)
     growth = seconds[-1] / seconds[-2] if len(sizes) > 1 else math.nan
     shown = " / ".join(f"{1000 * each:,.1f}" for each in seconds)
     return (

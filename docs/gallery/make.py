@@ -28,8 +28,9 @@ def orders() -> None:
     model = pfa_ext.learn(log)
     draw(model, HERE / "orders.svg")
     draw(model, HERE / "word.svg", word=list(log)[model.anomaly_scores(log).argmax()])
-    cases = [*list(log)[-60:], *pfa_ext.read_sample(EXAMPLES / "new-orders.csv")]
-    scores, threshold = model.anomaly_scores(cases), model.anomaly_threshold(log)
+    normal = pfa_ext.read_sample(EXAMPLES / "normal-orders.csv")
+    cases = [*list(normal)[-60:], *pfa_ext.read_sample(EXAMPLES / "new-orders.csv")]
+    scores, threshold = model.anomaly_scores(cases), model.anomaly_threshold(normal)
     drawing.plot_anomaly_scores(scores, threshold, HERE / "scores.svg")
 
 

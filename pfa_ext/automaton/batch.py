@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pfa_ext.automaton.table import Table
 from pfa_ext.core.arrays import Codes, Floats, Ints, offsets_of
@@ -68,35 +70,51 @@ class FlatTable:
         return scores
 
     @cached_property
-    def _aliases(self) -> tuple[Floats, Codes]:
-        thresholds = np.exp(self.logs)
-        aliases = np.arange(len(thresholds), dtype=np.int32)
-        _build_aliases(self.starts, thresholds, aliases, np.empty_like(aliases))
+    def _columns(self) -> _Columns:
+        shares = np.exp(self.logs)
+        aliases = np.arange(len(shares), dtype=np.int32)
+        _build_aliases(self.starts, shares, aliases, np.empty_like(aliases))
         options = np.stack([np.arange(len(aliases)), aliases], axis=1)
-        return thresholds, np.stack([self.symbols[options], self.targets[options]], axis=2)
+        firsts, widths = self.starts[self.targets], np.diff(self.starts)[self.targets]
+        moves = np.stack([self.symbols, firsts, widths], axis=1)[options].astype(np.uint32)
+        bits = 62 - int(np.diff(self.starts).max()).bit_length()
+        return _Columns((shares.clip(0, 1) * 2.0**bits).astype(np.int64), moves, bits, self.stop)
 
     def sample(self, n: int, rng: np.random.Generator) -> Sample:
         """Draw `n` words as one long run, in which each stop leads back to the initial state."""
-        pieces = [np.empty(0, np.int32)]
-        state, missing, drawn = self.initial, n, 0
-        while missing:
-            if drawn + missing > MAX_SAMPLED_SYMBOLS:
-                raise LimitError(
-                    f"{n:,} words take more than {MAX_SAMPLED_SYMBOLS:,} symbols; "
-                    "draw fewer at a time, and see expected_length()"
-                )
-            draws = rng.random(min(max(64, missing, drawn // 2), 1 << 16))
-            piece = np.empty(len(draws), np.int32)
-            used, state, missing = _run(
-                self.starts, *self._aliases, self.stop, state, missing, draws, piece
+        _require_few(n, n)
+        first, end = self.starts[self.initial : self.initial + 2]
+        cursor = np.array([first, end - first, 0, 0])
+        pieces, offsets = [np.empty(0, np.int32)], np.zeros(n + 1, np.int64)
+        while (missing := n - cursor[2]) > 0:
+            _require_few(n, n + cursor[3])
+            size = min(max(64, missing, cursor[3] // 2), 1 << 15)
+            draws, piece = (
+                rng.integers(1 << self._columns.bits, size=size),
+                np.empty(size, np.int32),
             )
-            pieces.append(piece[:used])
-            drawn += used
-        run = np.concatenate(pieces)
-        is_stop = run == self.stop
-        offsets = np.concatenate(([0], np.flatnonzero(is_stop) - np.arange(n)))
+            pieces.append(piece[: _run(self._columns, cursor, draws, piece, offsets)])
         symbols, is_text = self.alphabet.symbols, self.alphabet.is_characters
-        return Sample.from_codes(symbols, run[~is_stop], offsets, text=is_text)
+        return Sample.from_codes(symbols, np.concatenate(pieces), offsets, text=is_text)
+
+
+def _require_few(words: int, symbols: int) -> None:
+    if symbols > MAX_SAMPLED_SYMBOLS:
+        raise LimitError(
+            f"{words:,} words take more than {MAX_SAMPLED_SYMBOLS:,} symbols; "
+            "draw fewer at a time, and see expected_length()"
+        )
+
+
+class _Columns(NamedTuple):
+    """Each row's alias table, in whole numbers, since a step has to wait for the one before."""
+
+    thresholds: Ints
+    """Of a draw's low `bits`, below which a column gives its own arc and not its alias."""
+    moves: NDArray[np.uint32]
+    """By column and side: the symbol, and the first column and the width of the next row."""
+    bits: int
+    stop: int
 
 
 @kernel
@@ -149,24 +167,27 @@ def _build_aliases(starts: Ints, thresholds: Floats, aliases: Codes, stack: Code
 
 
 @kernel
-def _run(
-    starts: Ints,
-    thresholds: Floats,
-    moves: Codes,
-    stop: int,
-    state: int,
-    missing: int,
-    draws: Floats,
-    piece: Codes,
-) -> tuple[int, int, int]:
-    """Take one step a draw, until the draws or the missing words run out."""
-    for step in range(len(draws)):
-        first = starts[state]
-        point = draws[step] * (starts[state + 1] - first)
-        column = int(point)
-        side = int(point - column >= thresholds[first + column])
-        piece[step], state = moves[first + column, side, 0], moves[first + column, side, 1]
-        missing -= int(piece[step] == stop)
-        if not missing:
-            return step + 1, state, 0
-    return len(draws), state, missing
+def _run(columns: _Columns, cursor: Ints, draws: Ints, piece: Codes, offsets: Ints) -> int:
+    """Take one step a draw, until the draws or the words run out; return the symbols written.
+
+    The cursor holds the row's first column and width, and the words and symbols drawn so far.
+    """
+    thresholds, moves, bits, stop = columns
+    first, width, words, written = cursor[0], cursor[1], cursor[2], 0
+    for draw in draws:
+        point = draw * width
+        column = np.uint64(first + (point >> bits))
+        side = np.uint64(point & ((1 << bits) - 1) >= thresholds[column])
+        symbol, first, width = (
+            moves[column, side, 0],
+            moves[column, side, 1],
+            moves[column, side, 2],
+        )
+        piece[written] = symbol
+        written += symbol != stop
+        offsets[words + 1] = cursor[3] + written
+        words += symbol == stop
+        if words + 1 == len(offsets):
+            break
+    cursor[0], cursor[1], cursor[2], cursor[3] = first, width, words, cursor[3] + written
+    return written

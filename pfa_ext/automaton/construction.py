@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 from pfa_ext.automaton.table import Row, State, Table
 from pfa_ext.core.alphabet import END, Alphabet, Symbol, canonical_order
+from pfa_ext.core.collector import paused_collector
 from pfa_ext.core.errors import ModelError, WeightError
 from pfa_ext.core.weights import Weight, WeightLike, as_weight, kind_of
 
@@ -38,6 +39,7 @@ def weighted_arcs(
     return arcs
 
 
+@paused_collector()
 def build_table(
     arcs: Iterable[Arc],
     final_weights: FinalWeights,

@@ -9,12 +9,14 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
+from operator import attrgetter
 from typing import NamedTuple
 
 from pfa_ext.automaton.mass import normalize, total_mass
 from pfa_ext.automaton.reachability import exits, trim, witness
 from pfa_ext.automaton.table import Table, aligned
 from pfa_ext.core.alphabet import Word
+from pfa_ext.core.collector import paused_collector
 from pfa_ext.core.linear import is_infinite
 from pfa_ext.core.weights import Kind, Weight, same_weight, simplified
 
@@ -57,11 +59,20 @@ def _scaled(value: Weight, numerator: Weight, denominator: Weight) -> Weight:
     return value if numerator == denominator else simplified(value * numerator / denominator)
 
 
+@paused_collector()
 def counterexample(first: Table, second: Table, tolerance: float = 0.0) -> Word | None:
     """Return a short word whose weights differ by more than a relative tolerance, or `None`."""
+    if _are_alike(first, second):
+        return None
     both, right_start = _side_by_side(first, second, literal=not tolerance)
     codes = _search(both, right_start, tolerance)
     return None if codes is None else both.alphabet.decode(codes)
+
+
+def _are_alike(first: Table, second: Table) -> bool:
+    """Tell whether two tables agree entry by entry, as copies do."""
+    fields = attrgetter("initial", "alphabet", "finals", "rows")
+    return bool(fields(first) == fields(second))
 
 
 def _side_by_side(first: Table, second: Table, *, literal: bool) -> tuple[Table, int]:

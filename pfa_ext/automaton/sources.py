@@ -15,6 +15,7 @@ from pfa_ext.automaton.reachability import trim
 from pfa_ext.automaton.table import Row, Table
 from pfa_ext.core.alphabet import Alphabet, Symbol
 from pfa_ext.core.arrays import Seed
+from pfa_ext.core.collector import paused_collector
 from pfa_ext.core.errors import ArgumentError, ModelError, WordError, require_count
 from pfa_ext.core.sample import Sample
 from pfa_ext.core.weights import Kind, Weight, kind_of, simplified
@@ -54,6 +55,7 @@ def distinct_totals(
     return words, totals
 
 
+@paused_collector()
 def tree_table(sample: Sample, weights: Sequence[Weight | int] | None = None) -> Table:
     """Return the prefix tree of a sample's entries, in proportion to their counts or weights.
 
@@ -92,6 +94,7 @@ def tree_table(sample: Sample, weights: Sequence[Weight | int] | None = None) ->
     return Table(sample.alphabet, rows, finals, 0, range(len(rows)), kind)
 
 
+@paused_collector()
 def random_table(states: int, symbols: Iterable[Symbol], density: float, seed: Seed) -> Table:
     """Draw a trim table with small exact weights, each optional choice present with `density`."""
     size, alphabet = require_count("states", states, 1), Alphabet(symbols)

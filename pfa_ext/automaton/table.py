@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TypeAlias
 
 from pfa_ext.core.alphabet import Alphabet
+from pfa_ext.core.collector import paused_collector
 from pfa_ext.core.errors import ModelError
 from pfa_ext.core.weights import Kind, Weight, product, simplified
 
@@ -61,6 +62,7 @@ class Table:
             return self.kind.zero
         return simplified(product([*weights, self.finals[state]], self.kind))
 
+    @paused_collector()
     def reweighted(
         self,
         arc: Callable[[int, Weight, int], Weight],

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -64,6 +65,7 @@ def _build(arguments: Sequence[str]) -> typer.Typer:
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run the command line. Bad input ends in one message and exit status 2."""
     arguments = list(sys.argv[1:] if arguments is None else arguments)
+    gc.set_threshold(50_000)  # by default the collector takes a fifth of the start-up
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # results are read back as UTF-8
     try:

@@ -59,7 +59,8 @@ def command(
 
     wanted = list(map(_order, orders or ("1", "2", "inf")))
     models = {path: _model(path, exact) for path in (first, second) if is_model_file(path)}
-    read = partial(read_for_model, *models.values()) if models else options.read_data
+    model = next(iter(models.values()), None)
+    read = options.read_data if model is None else partial(read_for_model, model)
     sides = [models[path] if path in models else read(path, **reading) for path in (first, second)]
     a, b = map(SDFA.from_table, distribution_tables(*sides))
     if draw is not None:

@@ -21,4 +21,8 @@ def row_positions(offsets: Ints, rows: Ints) -> tuple[Ints, Ints]:
     """Return the flat positions of the given rows, one row after another, and their offsets."""
     lengths = offsets[rows + 1] - offsets[rows]
     packed = offsets_of(lengths)
-    return np.arange(packed[-1]) + np.repeat(offsets[rows] - packed[:-1], lengths), packed
+    positions = np.ones(packed[-1], np.int64)  # as steps, of 1 except into each row
+    starts, is_filled = offsets[rows], lengths > 0
+    lasts = (starts + lengths - 1)[is_filled]
+    positions[packed[:-1][is_filled]] = starts[is_filled] - np.append(0, lasts)[:-1]
+    return np.cumsum(positions, out=positions), packed

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import hashlib
+import inspect
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
@@ -16,8 +19,21 @@ from pfa_ext.core.progress import note
 F = TypeVar("F", bound=Callable[..., Any])
 
 
+@functools.cache
+def _fingerprint(folder: Path) -> str:
+    """Digest the source that a folder's kernels may be built from: its own, and other kernels'."""
+    digest = hashlib.sha256()
+    for path in sorted(Path(__file__).parents[1].rglob("*.py")):
+        source = path.read_bytes()
+        if path.parent == folder or b"core.compiled" in source:
+            digest.update(source)
+    return digest.hexdigest()[:8]
+
+
 def _compiler(**options: Any) -> Callable[[F], F]:
     def decorate(function: F) -> F:
+        # Numba would notice a change to this function's file, but not to those that it calls.
+        function.__qualname__ += f"_{_fingerprint(Path(inspect.getfile(function)).parent)}"
         dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
         # This fails where neither the package's folder nor the user's cache is writable.
         with contextlib.suppress(RuntimeError):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 import reprlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 
 SampleLike: TypeAlias = Union["Sample", Iterable[Word], Mapping[Any, int]]
 Spelling: TypeAlias = Literal["tokens", "characters"]
+
+_GLANCE = 10_000  # symbols, which mostly show a whole alphabet
 
 
 class Distinct(NamedTuple):
@@ -186,21 +189,17 @@ class Sample:
 
     def distinct(self, weights: ArrayLike | None = None) -> Distinct:
         """Group equal words. `weights` gives each word of the sample a fractional count."""
-        width = np.min_scalar_type(len(self.alphabet)).itemsize
-        packed = self.codes.astype(f">u{width}").tobytes()  # big-endian bytes sort as codes do
-        keys = [packed[start:end] for start, end in pairwise((width * self.offsets).tolist())]
-        entry_of = dict(zip(keys, count()))
-        ordered = sorted(entry_of)
-        position = dict(zip(ordered, count()))
-        inverse = np.fromiter(map(position.__getitem__, keys), np.int64, len(keys))
-        counts = np.zeros(len(ordered), np.int64)
-        np.add.at(counts, inverse, self.counts)
-        words = self.select(np.fromiter(map(entry_of.__getitem__, ordered), np.int64), counts)
+        order, is_new = _lexicographic(self.codes, self.offsets, len(self.alphabet))
+        inverse = np.empty_like(order)
+        inverse[order] = np.cumsum(is_new) - 1
+        firsts = np.flatnonzero(is_new)
+        counts = np.add.reduceat(self.counts[order], firsts)
+        words = self.select(order[firsts], counts)
         if weights is None:
             return Distinct(words, counts.astype(float), inverse)
         values, owners = self._checked(weights), np.repeat(inverse, self.counts)
-        order = np.argsort(values)  # a float sum depends on its order
-        totals = np.bincount(owners[order], values[order], len(ordered)).astype(float)
+        ascending = np.argsort(values)  # a float sum depends on its order
+        totals = np.bincount(owners[ascending], values[ascending], len(counts)).astype(float)
         return Distinct(words, totals, inverse)
 
     def _checked(self, weights: ArrayLike) -> Floats:
@@ -293,10 +292,27 @@ def _code(entries: list[Any], *, all_text: bool) -> tuple[list[Symbol], Codes]:
     return list(index), codes
 
 
+def _lexicographic(codes: Codes, offsets: Ints, symbols: int) -> tuple[Ints, Flags]:
+    """Return the order of the words, and in that order which differ from the one before."""
+    width = np.min_scalar_type(symbols).itemsize
+    packed = codes.astype(f">u{width}").tobytes()  # big-endian bytes sort as the codes do
+    starts, ends = width * offsets[:-1], width * offsets[1:]
+    # Sorting by the first eight bytes leaves Python little to do, and that on neighbours in memory.
+    heads = np.ndarray(len(packed) + 1, ">u8", packed + bytes(8), strides=(1,))[starts]
+    beyond = (8 * np.maximum(8 - (ends - starts), 0)).astype(np.uint64)  # bits of the next word
+    rough = np.argsort(heads >> beyond << beyond)
+    keys = list(map(packed.__getitem__, map(slice, starts[rough].tolist(), ends[rough].tolist())))
+    fine = sorted(range(len(keys)), key=keys.__getitem__)
+    keys = list(map(keys.__getitem__, fine))
+    return rough[fine], np.fromiter(map(operator.ne, keys, [None, *keys]), bool, len(keys))
+
+
 def _in_canonical_order(symbols: Sequence[Symbol], codes: Codes) -> tuple[Alphabet, Codes]:
     """Keep the symbols that occur, and renumber them in canonical order."""
     is_used = np.zeros(len(symbols), bool)
-    is_used[codes] = True
+    is_used[codes[:_GLANCE]] = True
+    if not is_used.all():
+        is_used[codes] = True
     alphabet = Alphabet(symbols[code] for code in np.flatnonzero(is_used).tolist())
     if alphabet.symbols == tuple(symbols):
         return alphabet, codes

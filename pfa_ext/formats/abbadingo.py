@@ -35,7 +35,9 @@ def detect(text: str, reading: Reading) -> str | None:
         name: sum(row[prefix - 1 : prefix] == [str(len(row) - prefix)] for row in rows)
         for name, prefix in _PREFIXES.items()
     }
-    best = [name for name, fit in fits.items() if fit == max(fits.values()) >= len(rows) / 2 > 0]
+    is_counted = float(header[1]) == text.rstrip().count("\n")
+    needed = len(rows) * (0.5 if is_counted else 0.9)  # a log of small numbers fits some by chance
+    best = [name for name, fit in fits.items() if fit == max(fits.values()) >= needed > 0]
     if len(best) > 1:
         choices = " or ".join(option("format", name) for name in (*best, "lines"))
         raise reading.error(2, f"the first number may be a label or a length; pass {choices}")

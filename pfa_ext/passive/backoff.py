@@ -92,7 +92,7 @@ def step(model: Backoff, state: int, symbol: int) -> tuple[float, int]:
             return log_scale - math.log(model.width), state
         state = model.fallbacks[state]
         arc = find_arc(model.starts, model.symbols, model.arc_index, state, symbol)
-    return log_scale + model.logs[arc], model.targets[arc]
+    return log_scale + model.logs[np.uint64(arc)], model.targets[np.uint64(arc)]
 
 
 @kernel

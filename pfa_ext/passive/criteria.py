@@ -207,12 +207,15 @@ class Divergence(NamedTuple):
     """MDI's threshold, as log-likelihood a state, and the room for its trial folds."""
 
     price: float
+    max_states: float
     journal: Codes
 
 
 @kernel
 def choose_by_divergence(tree: Tree, mdi: Divergence, blue: int, reds: int, stack: Codes) -> int:
     """Return the first red state that MDI (Thollard, Dupont and de la Higuera 2000) accepts."""
+    if reds >= mdi.max_states:
+        return 0
     for red in range(reds):
         entries = fold(tree, blue, red, stack, tree.homes[:0], mdi.journal)
         cost, saved = unfold(tree, blue, mdi.journal[:entries])

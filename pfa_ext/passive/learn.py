@@ -44,7 +44,7 @@ def learn(
     weights
         A fractional count for each word.
     alpha
-        ALERGIA's confidence (0.05), or MDI's divergence a state (1 over the number of words).
+        ALERGIA's confidence (0.05), or MDI's divergence a state (by the free energy).
     order
         The n of "ngram" and "blend", by default chosen on held-out words.
 

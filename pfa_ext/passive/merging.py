@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import heapq
+import math
 
 import numpy as np
 
@@ -38,11 +39,14 @@ def alergia(stream: Stream, alpha: float) -> Counts:
     return _merged(tree, _shallow_first(tree), alpha=alpha)
 
 
-def mdi(stream: Stream, alpha: float) -> Counts:
-    """Merge where the divergence from the sample grows by less than `alpha` a state saved."""
+def mdi(stream: Stream, alpha: float, max_states: float = math.inf) -> Counts:
+    """Merge where the divergence from the sample grows by less than `alpha` a state saved.
+
+    Once there are `max_states`, every further node is merged.
+    """
     tree = grow_tree(stream)
     journal = np.empty((len(tree.symbols), 4), np.int32)
-    divergence = Divergence(alpha * float(tree.counts[0]), journal)
+    divergence = Divergence(alpha * float(tree.counts[0]), float(max_states), journal)
     return _merged(tree, _shallow_first(tree), divergence=divergence)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
@@ -24,6 +25,8 @@ MAX_ORDER = 12
 
 _STRENGTHS = (4.0, 1.0, 16.0)  # of the prior under which states are first merged
 _FEW_EVENTS = 50_000  # beyond which the prior hardly matters, and the first strength serves
+_MANY_EVENTS = 2_000_000
+_MDI_PRICES = 10 * 0.8 ** np.arange(24)  # nats of the sample's likelihood, for each state saved
 _FOLDS = 5
 _ENOUGH_EVENTS = 100_000  # held out, beyond which further folds change no choice
 _MANY_CELLS = 2_000_000  # of all orders, from which on the search ends when it stops gaining
@@ -57,7 +60,11 @@ def bayes(stream: Stream, settings: Settings) -> Learned:
 
 
 def _merged(stream: Stream, prior: Prior, strength: float) -> Fit:
-    return refine(stream, merging.merge_by_evidence(stream, prior, strength), prior)
+    """Find the automaton on an even part of a long stream; the whole then only corrects it."""
+    parts = math.ceil(len(stream.events) / _MANY_EVENTS)
+    _, part = next(folds(stream, parts), (None, stream))
+    fit = refine(part, merging.merge_by_evidence(part, prior, strength), prior)
+    return fit if part is stream else refine(stream, fit.counts, fit.prior, max_rounds=0)
 
 
 def alergia(stream: Stream, settings: Settings) -> Learned:
@@ -67,9 +74,21 @@ def alergia(stream: Stream, settings: Settings) -> Learned:
 
 
 def mdi(stream: Stream, settings: Settings) -> Learned:
-    """Run MDI, by default at the price of one nat of the sample's likelihood a state."""
-    counts = merging.mdi(stream, settings.alpha or 1 / stream.weights.sum())
-    return _finished(stream, smooth(counts, Prior.of(stream)), settings)
+    """Run MDI, by default lowering its threshold for as long as the free energy falls."""
+    prior = Prior.of(stream)
+    if settings.alpha:
+        return _finished(stream, smooth(merging.mdi(stream, settings.alpha), prior), settings)
+    fits: list[Fit] = []
+    for price in _MDI_PRICES:
+        limit = 100 + 4 * max((fit.counts.rows.size for fit in fits), default=stream.width)
+        counts = merging.mdi(stream, price / stream.weights.sum(), limit)
+        if fits and counts.rows.size == limit:  # past here, states and time explode
+            break
+        fits.append(smooth(counts, prior))
+        best = min(fits, key=lambda fit: fit.free_energy)
+        if counts.rows.size > 3 * best.counts.rows.size + 10:
+            break
+    return _finished(stream, best, settings)
 
 
 def _finished(stream: Stream, fit: Fit, settings: Settings) -> Learned:
@@ -101,7 +120,7 @@ def blend(stream: Stream, settings: Settings) -> Learned:
 
 def _held_out_choice(stream: Stream, settings: Settings, *, blended: bool) -> tuple[int, float]:
     """Return the n-gram's order and its share of the prediction, by cross-validation."""
-    wanted = int(np.ceil(_ENOUGH_EVENTS * _FOLDS / len(stream.events)))
+    wanted = math.ceil(_ENOUGH_EVENTS * _FOLDS / len(stream.events))
     pairs = list(islice(folds(stream, _FOLDS), wanted))
     if not pairs:
         return settings.order or 2, 0.5

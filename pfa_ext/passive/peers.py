@@ -99,7 +99,9 @@ def shortlist(
     for count in counts:
         total += count
     first = peers.starts[group]
-    for entry in range(first, int(min(peers.starts[group + 1], first + 32 + 4 * total))):
+    for entry in range(
+        first, int(min(peers.starts[group + 1], first + 32 + 4 * total / max(1, len(counts))))
+    ):
         state = peers.states[entry]
         if peers.ranks[state] >= rank_limit:
             break

@@ -23,7 +23,6 @@ from pfa_ext.passive.stream import Stream
 _STATE_COST = 2.0  # nats that a state has to earn, and each rare arc with a target of its own
 _FEW = 4  # events of an arc, under which its target was chosen to suit them
 _HOPELESS = 4.0
-_MAX_ROUNDS = 8
 _WORTHWHILE = 2e-3  # the fall in free energy, relative, that earns another round
 
 
@@ -34,10 +33,10 @@ class _Run(NamedTuple):
     cell_at: Codes
 
 
-def refine(stream: Stream, counts: Counts, prior: Prior) -> Fit:
+def refine(stream: Stream, counts: Counts, prior: Prior, max_rounds: int = 8) -> Fit:
     """Improve an automaton until its free energy stops falling."""
     run = _recount(stream, smooth(counts, prior))
-    for _ in range(_MAX_ROUNDS):
+    for _ in range(max_rounds):
         before = run.fit.free_energy
         run = _merge(stream, _reroute(stream, run, room=math.inf), any_symbol=False)
         if run.fit.free_energy > before * (1 - _WORTHWHILE):

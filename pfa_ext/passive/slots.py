@@ -10,7 +10,7 @@ from pfa_ext.core.compiled import inline
 
 def empty_keys(entries: int) -> Ints:
     """Return the keys of a table with room for that many entries. A free slot holds 0."""
-    return np.zeros(1 << (2 * entries).bit_length(), np.int64)
+    return np.zeros(1 << (entries + entries // 2).bit_length(), np.int64)
 
 
 @inline

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pfa_ext.core.arrays import Codes, Floats, Ints, row_positions
+from pfa_ext.core.compiled import kernel
 
 
 class Stream(NamedTuple):
@@ -22,7 +23,8 @@ class Stream(NamedTuple):
     @classmethod
     def of(cls, codes: Codes, offsets: Ints, weights: Floats, stop: int) -> Stream:
         """Close each word of a flat sample with a stop."""
-        events = np.insert(codes, offsets[1:], stop)
+        events = np.empty(len(codes) + len(weights), np.int32)
+        _close_words(codes, offsets, stop, events)
         return cls(events, offsets + np.arange(len(offsets)), weights, stop)
 
     def reweighted(self, weights: Floats) -> Stream:
@@ -39,11 +41,21 @@ class Stream(NamedTuple):
         return self.stop + 2
 
 
+@kernel
+def _close_words(codes: Codes, offsets: Ints, stop: int, events: Codes) -> None:
+    for word in range(len(offsets) - 1):
+        for at in range(offsets[word], offsets[word + 1]):
+            events[np.uint64(at + word)] = codes[np.uint64(at)]
+        events[offsets[word + 1] + word] = stop
+
+
 def folds(stream: Stream, number: int) -> Iterator[tuple[Stream, Stream]]:
     """Deal the copies of the words into (training, held-out) pairs, of which neither is empty.
 
     The deal is a fixed shuffle of the sorted words, so it ignores the sample's own order.
     """
+    if number < 2:
+        return
     copies = np.ceil(stream.weights).astype(np.int64)
     order = np.random.default_rng(0).permutation(len(copies))
     ends = np.empty_like(copies)

@@ -50,8 +50,8 @@ def test_learn_saves_draws_and_reports(cli, tmp_path):
     assert load(tmp_path / "m.json").sequences == 300
 
 
-def test_score_flags_the_odd_orders_and_says_why(cli, orders, write):
-    normal = write("normal.csv", cli("sample", orders, "-n", 500, "--seed", 1).out)
+def test_score_flags_the_odd_orders_and_says_why(cli, orders):
+    normal = EXAMPLES / "normal-orders.csv"
     status, out, err = cli(
         "score", orders, EXAMPLES / "new-orders.csv", "--normal", normal, "--only-flagged"
     )
@@ -62,6 +62,11 @@ def test_score_flags_the_odd_orders_and_says_why(cli, orders, write):
     )
     assert rows_of(out)[1]["expected"].startswith("Send invoice")
     assert "flagged 3 of 5" in err
+
+
+def test_sampled_tokens_with_spaces_read_back_whole(cli, orders, write):
+    drawn = read_sample(write("drawn.csv", cli("sample", orders, "-n", 50, "--seed", 1).out))
+    assert drawn == load(orders).sample(50, seed=1)
 
 
 def test_a_model_remembers_that_lines_are_characters(cli, write, tmp_path):
@@ -85,7 +90,7 @@ def test_score_takes_a_plain_automaton(cli, write):
 
 def test_score_reads_numbers_for_a_model_over_integers(cli, write):
     g = write("g.json", SDFA.from_distribution({(1, 22): 1}))
-    rows = rows_of(cli("score", g, write("words.txt", "1 22\n1 7\n1 22\n")).out)
+    rows = rows_of(cli("score", g, write("words.txt", "1 22\n1 7 7\n1 22\n")).out)
     assert [(row["log_probability"], row["symbol"]) for row in rows] == [
         ("0.0", "1"),
         ("-inf", "7"),

@@ -1,6 +1,10 @@
 import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
+
+import pfa_ext
 
 KERNEL = "from pfa_ext.passive.evidence import log_rising; print(round(log_rising(1.0, 3.0), 4))"
 
@@ -28,3 +32,17 @@ def test_kernels_run_where_no_folder_is_writable():
     result = run(read_only + KERNEL)
     assert result.stdout == "1.7918\n"
     assert "Compiling" in result.stderr
+
+
+def test_a_change_to_a_called_kernel_is_not_hidden_by_the_cache(tmp_path):
+    package = Path(pfa_ext.__file__).parent
+    shutil.copytree(package, tmp_path / "pfa_ext", ignore=shutil.ignore_patterns("__pycache__"))
+    header = "from pfa_ext.core.compiled import kernel\n"
+    caller = "from pfa_ext.core.callee import g\n@kernel\ndef f(): return g()"
+    (tmp_path / "pfa_ext/passive/caller.py").write_text(header + caller)
+    code = f"import sys; sys.path[:0] = [{str(tmp_path)!r}]; import pfa_ext.passive.caller as c"
+    for value in (1, 22):
+        (tmp_path / "pfa_ext/core/callee.py").write_text(
+            f"{header}@kernel\ndef g(): return {value}"
+        )
+        assert run(f"{code}; print(c.f())").stdout == f"{value}\n"

@@ -1,4 +1,4 @@
-"""Training on a real Dask cluster of worker processes, on this machine only."""
+"""Learning on a real Dask cluster of worker processes, on this machine only."""
 
 import os
 import signal
@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from joblib import parallel_config
 
-from pfa_ext import Grammar, learn_grammar, select_grammar
+from pfa_ext import Grammar, learn, learn_grammar, select_grammar
 from pfa_ext.grammar.inside_outside import shards
 
 distributed = pytest.importorskip("distributed")
@@ -49,6 +49,15 @@ def test_a_cluster_gives_the_result_of_one_process(client, task, monkeypatch):
         spread = TASKS[task](-1)
     assert len(stream.data) >= 3
     assert outcome(spread) == outcome(TASKS[task](1))
+
+
+@pytest.mark.parametrize("method", ["bayes", "blend"])
+def test_the_learners_settings_and_folds_give_the_result_of_one_process(client, method):
+    with distributed.get_task_stream(client) as stream, parallel_config(backend="dask"):
+        spread = learn(WORDS, method)
+    alone = learn(WORDS, method, n_jobs=1)
+    assert len(stream.data) >= 2
+    assert (spread.counts, spread.anomalies(WORDS)) == (alone.counts, alone.anomalies(WORDS))
 
 
 def test_a_worker_killed_midway_changes_nothing(client):
