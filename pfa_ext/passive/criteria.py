@@ -208,7 +208,7 @@ class Divergence(NamedTuple):
 
     price: float
     max_states: float
-    journal: Codes
+    journal: Floats
 
 
 @kernel

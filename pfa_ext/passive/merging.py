@@ -45,7 +45,7 @@ def mdi(stream: Stream, alpha: float, max_states: float = math.inf) -> Counts:
     Once there are `max_states`, every further node is merged.
     """
     tree = grow_tree(stream)
-    journal = np.empty((len(tree.symbols), 4), np.int32)
+    journal = np.empty((len(tree.symbols), 6))
     divergence = Divergence(alpha * float(tree.counts[0]), float(max_states), journal)
     return _merged(tree, _shallow_first(tree), divergence=divergence)
 

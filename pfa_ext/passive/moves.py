@@ -20,6 +20,9 @@ from pfa_ext.passive.peers import Peers, shortlist
 from pfa_ext.passive.smoothing import STRENGTHS, Fit, centre_on, mixed_evidence
 from pfa_ext.passive.stream import Stream
 
+FEW = 4
+"""Under this many events, an arc tells too little for a state of its own."""
+
 _HORIZON = 6  # events after the first over which two runs are compared
 _PROBES = 1000  # the most events of a group that are followed
 
@@ -49,6 +52,15 @@ class _Paths(NamedTuple):
     """The log probability of each arc without one of its own counts."""
 
 
+class _Probes(NamedTuple):
+    """An even choice among each group's events: one is followed whenever a credit reaches 1."""
+
+    group_at: Codes
+    rates: Floats
+    credits: Floats
+    followed: Floats
+
+
 def best_moves(
     stream: Stream, fit: Fit, cell_at: Codes, groups: Groups, *, tries: int, hopeless: float
 ) -> tuple[Codes, Floats]:
@@ -60,9 +72,8 @@ def best_moves(
     rows, size = fit.counts.rows, groups.rows.size
     chances, shares = np.exp(fit.model.logs[: len(rows.counts)]), fit.shares[rows.sources]
     own = shares * np.minimum(rows.counts, 1)
-    paths = _Paths(
-        cell_at, rows.sources, np.log(np.maximum(chances - own, chances / 50) / (1 - own))
-    )
+    without_own = np.maximum(chances - own, chances / 50)  # the prior was fitted with it in
+    paths = _Paths(cell_at, rows.sources, np.log(without_own / (1 - own)))
     candidates, gains = np.empty((size, tries), np.int32), np.empty((size, tries))
     left_out = fit.model._replace(logs=np.concatenate([paths.left_out, fit.model.logs[len(own) :]]))
     _first_gains(fit.model, left_out, groups, hopeless, candidates, gains)
@@ -70,17 +81,8 @@ def best_moves(
     totals = groups.rows.totals
     rates = np.where(candidates[:, 0] >= 0, np.minimum(1, _PROBES / totals.clip(1)), 0.0)
     later, followed = np.zeros_like(gains), np.zeros(size)
-    _later_gains(
-        stream,
-        fit.model,
-        paths,
-        groups.group_at,
-        candidates,
-        rates,
-        np.zeros(size),
-        later,
-        followed,
-    )
+    probes = _Probes(groups.group_at, rates, np.zeros(size), followed)
+    _later_gains(stream, fit.model, paths, probes, candidates, later)
     gains += later * np.divide(totals, followed, np.zeros(size), where=followed > 0)[:, None]
     best = gains.argmax(axis=1)
     return candidates[np.arange(size), best], gains[np.arange(size), best]
@@ -96,7 +98,7 @@ def split_gains(fit: Fit, groups: Groups, targets: Codes) -> Floats:
     others = traffic[targets] - totals * is_home
     shares = fit.shares[targets] * is_home
     # A group that is most of its state would only leave the rest behind: those split instead.
-    tried = np.flatnonzero((totals >= 4) & ~(is_home & (totals > 1.5 * others)))
+    tried = np.flatnonzero((totals >= FEW) & ~(is_home & (totals > 1.5 * others)))
     _split_gains(
         fit.model, groups.rows, tried, targets, shares, others, log_weights, *scratch, gains
     )
@@ -135,18 +137,10 @@ def _first_gains(
 
 @kernel
 def _later_gains(
-    stream: Stream,
-    model: Backoff,
-    paths: _Paths,
-    group_at: Codes,
-    candidates: Codes,
-    rates: Floats,
-    credits: Floats,
-    gains: Floats,
-    followed: Floats,
+    stream: Stream, model: Backoff, paths: _Paths, probes: _Probes, candidates: Codes, gains: Floats
 ) -> None:
     """Run on from each candidate beside the present run, until the two meet."""
-    events = stream.events
+    events, (group_at, rates, credits, followed) = stream.events, probes
     for word, weight in enumerate(stream.weights):
         end = stream.offsets[word + 1]
         for start in range(stream.offsets[word], end):
@@ -154,11 +148,11 @@ def _later_gains(
             if group < 0:
                 continue
             credits[group] += rates[group] * weight
-            probes = weight if rates[group] == 1 else math.floor(credits[group])
-            if not probes:
+            copies = weight if rates[group] == 1 else math.floor(credits[group])
+            if not copies:
                 continue
-            credits[group] -= probes
-            followed[group] += probes
+            credits[group] -= copies
+            followed[group] += copies
             for choice, state in enumerate(candidates[group]):
                 if state < 0:
                     break
@@ -169,7 +163,7 @@ def _later_gains(
                         break
                     log_chance, state = step(model, state, events[at])
                     gain += log_chance - paths.left_out[cell]
-                gains[group, choice] += probes * gain
+                gains[group, choice] += copies * gain
 
 
 @kernel

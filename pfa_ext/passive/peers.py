@@ -100,7 +100,7 @@ def shortlist(
         total += count
     first = peers.starts[group]
     for entry in range(
-        first, int(min(peers.starts[group + 1], first + 32 + 4 * total / max(1, len(counts))))
+        first, int(min(peers.starts[group + 1], first + 64 + 4 * total / max(1, len(counts))))
     ):
         state = peers.states[entry]
         if peers.ranks[state] >= rank_limit:

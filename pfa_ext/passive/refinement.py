@@ -11,18 +11,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pfa_ext.core.arrays import Codes, Floats, row_positions
+from pfa_ext.core.arrays import Codes, Floats, Ints, row_positions
 from pfa_ext.passive.backoff import Backoff
 from pfa_ext.passive.counts import Counts, arrivals, relabel, tally
 from pfa_ext.passive.criteria import FRESH
-from pfa_ext.passive.moves import Groups, best_moves, split_gains
+from pfa_ext.passive.moves import FEW, Groups, best_moves, split_gains
 from pfa_ext.passive.peers import Peers
 from pfa_ext.passive.smoothing import Fit, Prior, smooth
 from pfa_ext.passive.stream import Stream
 
 _STATE_COST = 2.0  # nats that a state has to earn, and each rare arc with a target of its own
-_FEW = 4  # events of an arc, under which its target was chosen to suit them
 _HOPELESS = 4.0
+_MAX_ROUNDS = 8
 _WORTHWHILE = 2e-3  # the fall in free energy, relative, that earns another round
 
 
@@ -33,16 +33,25 @@ class _Run(NamedTuple):
     cell_at: Codes
 
 
-def refine(stream: Stream, counts: Counts, prior: Prior, max_rounds: int = 8) -> Fit:
+def refine(stream: Stream, counts: Counts, prior: Prior) -> Fit:
     """Improve an automaton until its free energy stops falling."""
     run = _recount(stream, smooth(counts, prior))
-    for _ in range(max_rounds):
+    for _ in range(_MAX_ROUNDS):
         before = run.fit.free_energy
         run = _merge(stream, _reroute(stream, run, room=math.inf), any_symbol=False)
         if run.fit.free_energy > before * (1 - _WORTHWHILE):
             break
-    run = _merge(stream, _reroute(stream, run, room=math.inf), any_symbol=True)
-    return _reroute(stream, run, room=0).fit
+    run = _settle(stream, _reroute(stream, run, room=math.inf))
+    return _settle(stream, run).fit  # a merge can show that the states before were twins too
+
+
+def extend(stream: Stream, fit: Fit) -> Fit:
+    """Carry the fit of a part of a stream over to the whole, in one round."""
+    return _settle(stream, _reroute(stream, _recount(stream, fit), room=math.inf)).fit
+
+
+def _settle(stream: Stream, run: _Run) -> _Run:
+    return _reroute(stream, _merge(stream, run, any_symbol=True), room=0)
 
 
 def shrink(stream: Stream, fit: Fit, max_states: int) -> Fit:
@@ -127,20 +136,20 @@ def _merges(stream: Stream, run: _Run, peers: Peers, hopeless: float) -> tuple[C
     state_at = cell_at.copy()
     relabel(state_at, rows.sources.astype(np.int32))
     _, inherited = fit.model.steps(fit.model.fallbacks[rows.sources], rows.symbols)
-    own_choices = rows.sum_by_row(1.0 * ((fit.counts.targets != inherited) & (rows.counts < _FEW)))
+    own_choices = rows.sum_by_row(1.0 * ((fit.counts.targets != inherited) & (rows.counts < FEW)))
     groups = Groups(
         rows=rows,
         group_at=state_at,
         homes=np.arange(rows.size, dtype=np.int32),
         home_priors=-_STATE_COST * (1 + own_choices),
-        lists=np.minimum(entrances.main_symbols(), len(peers.starts) - 2),
+        lists=np.minimum(entrances.main_symbols(), len(peers.starts) - 2),  # or the only list
         rank_limits=entrances.ranks,
         peers=peers,
     )
     return best_moves(stream, fit, cell_at, groups, tries=12, hopeless=hopeless)
 
 
-def _merged(stream: Stream, run: _Run, chosen: np.ndarray, targets: Codes) -> _Run:
+def _merged(stream: Stream, run: _Run, chosen: Ints, targets: Codes) -> _Run:
     """Send all traffic of the chosen states to their targets, or to where those go in turn."""
     model = run.fit.model
     heirs = np.arange(len(model.fallbacks), dtype=np.int32)

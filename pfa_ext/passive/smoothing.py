@@ -11,6 +11,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from pfa_ext.core.arrays import Codes, Floats
 from pfa_ext.core.compiled import kernel, wide
@@ -75,9 +76,8 @@ def smooth(counts: Counts, prior: Prior) -> Fit:
     evidence = _smooth_rows(
         model, rows, peers, entrances.order, main_symbols, prior.log_weights, scratch, shares, votes
     )
-    free_energy = _structure_cost(entrances, rows.size) - evidence
     updated = prior._replace(log_weights=np.log(votes / votes.sum()))
-    return Fit(counts, entrances, model, shares, free_energy, updated)
+    return Fit(counts, entrances, model, shares, _structure_cost(entrances) - evidence, updated)
 
 
 def _stacked(counts: Counts, prior: Prior, main_symbols: Codes, usual_targets: Codes) -> Backoff:
@@ -95,14 +95,14 @@ def _stacked(counts: Counts, prior: Prior, main_symbols: Codes, usual_targets: C
     return Backoff.of(arcs, fallbacks, log_rests, 0, bigram.width)
 
 
-def _structure_cost(entrances: Entrances, size: int) -> float:
+def _structure_cost(entrances: Entrances) -> float:
     """Return minus the log prior of the arcs' targets: one Pólya urn of states for each symbol."""
     from_urns = np.bincount(entrances.symbols, entrances.arcs)[:-1]  # stops have no choice
     into_states = entrances.arcs[entrances.symbols < len(from_urns)]
-    return _sum_rising(FRESH * size, from_urns) - _sum_rising(FRESH, into_states)
+    return _sum_rising(FRESH * len(entrances.order), from_urns) - _sum_rising(FRESH, into_states)
 
 
-def _sum_rising(start: float, counts: np.ndarray) -> float:
+def _sum_rising(start: float, counts: ArrayLike) -> float:
     values, repeats = np.unique(counts, return_counts=True)
     return float(repeats @ [math.lgamma(start + value) - math.lgamma(start) for value in values])
 

@@ -137,12 +137,13 @@ def promote(tree: Tree, blue: int, red: int, changed: Codes) -> int:
 
 @kernel
 def fold(
-    tree: Tree, blue: int, red: int, stack: Codes, changed: Codes, journal: Codes | None
+    tree: Tree, blue: int, red: int, stack: Codes, changed: Codes, journal: Floats | None
 ) -> int:
     """Send a blue node's arc to a red state, and add its subtree's counts to what lies there.
 
     List the blue nodes that are new or heavier in `changed`, and return how many. A trial
-    instead lists each (place, node, twin, old sibling) in its `journal`, for `unfold`.
+    instead lists each (place, node, twin, sibling, total, twin's count) in its `journal`, with
+    the values from before the step, for `unfold`.
     """
     tree.reds[blue] = red
     stack[0, 0], stack[0, 1] = red, blue
@@ -156,6 +157,7 @@ def fold(
             if journal is not None:
                 entry = journal[listed]
                 entry[0], entry[1], entry[2], entry[3] = place, node, twin, sibling
+                entry[4], entry[5] = total_at(tree, place), tree.counts[twin]
                 listed += 1
             elif place >= 0 and (not twin or tree.reds[twin] == UNDECIDED):
                 changed[listed] = twin if twin else node
@@ -177,26 +179,25 @@ def fold(
 
 
 @kernel
-def unfold(tree: Tree, blue: int, journal: Codes) -> tuple[float, int]:
+def unfold(tree: Tree, blue: int, journal: Floats) -> tuple[float, int]:
     """Undo a trial fold. Return the log-likelihood that it cost, and the states that it saved.
 
     Each state's log-likelihood is the sum of n ln n over its arcs, less that of its total.
     """
     cost, saved = 0.0, 1
     for at in range(len(journal) - 1, -1, -1):
-        place, node, twin = journal[at, 0], journal[at, 1], journal[at, 2]
-        count = tree.counts[node]
+        place, node, twin = int(journal[at, 0]), int(journal[at, 1]), int(journal[at, 2])
         if place >= 0:
-            cost += _withdraw(tree.totals, place, count)
+            cost += _restore(tree.totals, place, journal[at, 4])
         if not twin:
             tree.children[node_at(tree, place)] = tree.siblings[node]
-            tree.siblings[node] = journal[at, 3]
+            tree.siblings[node] = int(journal[at, 3])
             if place >= 0:
                 _clear_arc(tree, place, tree.symbols[node])
             continue
-        growth = _withdraw(tree.counts, twin, count)
+        growth = _restore(tree.counts, twin, journal[at, 5])
         if tree.symbols[node] == tree.stop:
-            cost += _n_log_n(count) - growth
+            cost += _n_log_n(tree.counts[node]) - growth
         else:  # the node's own arc and total cancel, and so do those of a twin that is not red
             cost -= growth if tree.reds[twin] != UNDECIDED else 0.0
             saved += 1
@@ -210,11 +211,11 @@ def _n_log_n(count: float) -> float:
 
 
 @inline
-def _withdraw(counts: Floats, at: int, amount: float) -> float:
-    """Lower a count, and return by how much its n ln n falls."""
-    before = _n_log_n(counts[at])
-    counts[at] -= amount
-    return before - _n_log_n(counts[at])
+def _restore(counts: Floats, at: int, old: float) -> float:
+    """Put a count back, and return by how much its n ln n falls."""
+    fall = _n_log_n(counts[at]) - _n_log_n(old)
+    counts[at] = old
+    return fall
 
 
 @inline

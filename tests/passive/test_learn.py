@@ -168,3 +168,9 @@ def test_a_large_alphabet_costs_no_square(monkeypatch):
 def test_bad_arguments_are_named(words, options, message):
     with pytest.raises(PfaError, match=message):
         learn(words, **options)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_light_word_beside_a_heavy_one_keeps_its_count(method):
+    model = learn(["ab", "aac", "b"], method, weights=[1e12, 1e-30, 0.1])
+    assert [row["c"] for row in model.counts.values() if "c" in row] == [1e-30]
