@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from pfa_ext.grammar.letter_case import match_case
 from pfa_ext.grammar.model import Grammar
-from pfa_ext.grammar.parsing import Parse
+from pfa_ext.grammar.parsing.parser import Parse
 from pfa_ext.grammar.rule import Rule, Terminal
 from pfa_ext.grammar.tree import Tree
 

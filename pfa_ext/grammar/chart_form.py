@@ -19,7 +19,7 @@ from pfa_ext.core.linear import is_infinite, solve, strong_components
 from pfa_ext.core.weights import Kind, Weight
 from pfa_ext.grammar.binarisation import NONE, Steps
 from pfa_ext.grammar.chart_rules import ChartRules
-from pfa_ext.grammar.fixed_point import Term, least_solution, require_rational
+from pfa_ext.grammar.equations.fixed_point import Term, least_solution, require_rational
 from pfa_ext.grammar.table import Vector
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import networkx as nx
 
 from pfa_ext.drawing.attributes import plain_value, weight_attributes
-from pfa_ext.grammar.branching import expected_uses
+from pfa_ext.grammar.equations.branching import expected_uses
 from pfa_ext.grammar.rule import Terminal
 from pfa_ext.grammar.tree import Tree
 

@@ -19,15 +19,16 @@ from pfa_ext.core.errors import ArgumentError, ModelError, WordError, require_co
 from pfa_ext.core.linear import is_infinite
 from pfa_ext.core.sample import Sample, SampleLike, Spelling, as_sample
 from pfa_ext.core.weights import Kind, Weight, WeightLike
-from pfa_ext.grammar import branching, sources, syntax
-from pfa_ext.grammar.fixed_point import require_rational
-from pfa_ext.grammar.intersection import Intersection, nearest_sdfa
+from pfa_ext.grammar import sources, syntax
+from pfa_ext.grammar.equations import branching
+from pfa_ext.grammar.equations.fixed_point import require_rational
+from pfa_ext.grammar.intersection.product import Intersection, nearest_sdfa
 from pfa_ext.grammar.letter_case import require_own_case
-from pfa_ext.grammar.parsing import Parse, Parser
+from pfa_ext.grammar.parsing.parser import Parse, Parser
 from pfa_ext.grammar.rewriting import chomsky_rules, prefix_table
 from pfa_ext.grammar.rule import Rule, checked_rules, without_dangling
 from pfa_ext.grammar.sampling import MAX_LENGTH, sample_of_length, sample_words
-from pfa_ext.grammar.scoring import Scorer, reason_against
+from pfa_ext.grammar.scoring.scorer import Scorer, reason_against
 from pfa_ext.grammar.table import build_table
 from pfa_ext.grammar.tree import Tree
 

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pfa_ext.core.weights import ROW_TOLERANCE, Kind, Weight
-from pfa_ext.grammar.branching import mass_of
 from pfa_ext.grammar.chart_form import Weighting
-from pfa_ext.grammar.fixed_point import require_rational
+from pfa_ext.grammar.equations.branching import mass_of
+from pfa_ext.grammar.equations.fixed_point import require_rational
 from pfa_ext.grammar.rule import Rule, Terminal
 from pfa_ext.grammar.sources import fresh_name
 from pfa_ext.grammar.table import Body, RuleTable

@@ -13,7 +13,7 @@ from pfa_ext.core.arrays import offsets_of
 from pfa_ext.core.errors import ArgumentError, LimitError
 from pfa_ext.core.sample import Sample
 from pfa_ext.grammar.chart_form import Weighting
-from pfa_ext.grammar.lengths import log_length_masses, log_rule_weights
+from pfa_ext.grammar.scoring.lengths import log_length_masses, log_rule_weights
 from pfa_ext.grammar.table import RuleTable
 
 MAX_LENGTH = 1_000_000

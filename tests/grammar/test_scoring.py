@@ -10,8 +10,9 @@ from pytest import approx
 
 from pfa_ext import Sample
 from pfa_ext.core.errors import LimitError, ModelError, WordError
-from pfa_ext.grammar import Grammar, match_case, sparse_chart
+from pfa_ext.grammar import Grammar, match_case
 from pfa_ext.grammar.compiled_form import RuleExpectations
+from pfa_ext.grammar.scoring import sparse_chart
 from tests.grammar.reference import (
     BALANCED,
     CATALAN,

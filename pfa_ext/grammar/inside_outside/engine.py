@@ -178,13 +178,10 @@ def _program(rules: ChartRules, terminals: int, first_slot: int) -> tuple[Progra
     parent, terminal = rules.lexical.astype(np.int64).T
     keys, slots = np.unique(terminal * rules.size + parent, return_inverse=True)
     emissions = first_slot + offsets_of(np.bincount(keys // rules.size, minlength=terminals))
-    emitters, unary = (
-        (keys % rules.size).astype(np.int32),
-        np.array(rules.unary, np.int32, order="C"),
-    )
-    return Program(
-        int(rules.size), int(rules.start), emissions, emitters, unary
-    ), first_slot + slots
+    emitters = (keys % rules.size).astype(np.int32)
+    unary = np.array(rules.unary, np.int32, order="C")
+    program = Program(int(rules.size), int(rules.start), emissions, emitters, unary)
+    return program, first_slot + slots
 
 
 def _workspace(kind: Kind, plan: Contraction, length: int) -> Workspace:

@@ -95,13 +95,8 @@ def combine(
     kind: Kind, plan: Sparse, weights: Floats, work: Workspace, layout: Layout, width: int
 ) -> None:
     """Set the inside values of all spans of one width from those of their parts."""
-    lanes, chart, pairs, rules, pair_of = (
-        lanes_of(kind),
-        work.chart,
-        work.pairs,
-        plan.rules,
-        plan.pair_of,
-    )
+    lanes, chart, pairs = lanes_of(kind), work.chart, work.pairs
+    rules, pair_of = plan.rules, plan.pair_of
     _list_pairs(kind, plan, work, layout, width - 1)
     for start in range(layout.length - width + 1):
         _sum_pairs(kind, plan, work, layout, start, start + width)
@@ -125,14 +120,8 @@ def distribute(
     gradient: Floats,
 ) -> None:
     """Pass the outside values of all spans of one width to their parts, and to the rules."""
-    lanes, chart, pairs, rules, pair_of = (
-        lanes_of(kind),
-        work.chart,
-        work.pairs,
-        plan.rules,
-        plan.pair_of,
-    )
-    pair_outsides = work.pair_outsides
+    lanes, chart, pairs = lanes_of(kind), work.chart, work.pairs
+    rules, pair_of, pair_outsides = plan.rules, plan.pair_of, work.pair_outsides
     for start in range(layout.length - width + 1):
         cell, is_used = outside_at(layout, start, start + width), False
         for parent in range(plan.size):
@@ -178,13 +167,8 @@ def _list_pairs(kind: Kind, plan: Sparse, work: Workspace, layout: Layout, width
 def _sum_pairs(
     kind: Kind, plan: Sparse, work: Workspace, layout: Layout, start: int, end: int
 ) -> None:
-    lanes, chart, pairs, lists, children = (
-        lanes_of(kind),
-        work.chart,
-        work.pairs,
-        work.lists,
-        plan.children,
-    )
+    lanes, chart, pairs = lanes_of(kind), work.chart, work.pairs
+    lists, children = work.lists, plan.children
     clear(kind, pairs, 0, plan.groups[2] * lanes)
     for side in range(2):
         if plan.groups[side] < plan.groups[side + 1]:

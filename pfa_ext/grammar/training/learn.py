@@ -16,7 +16,7 @@ from pfa_ext.core.progress import note, progress
 from pfa_ext.core.sample import Sample, SampleLike, as_sample
 from pfa_ext.grammar.compiled_form import RuleExpectations
 from pfa_ext.grammar.model import Grammar
-from pfa_ext.grammar.scoring import reason_against
+from pfa_ext.grammar.scoring.scorer import reason_against
 from pfa_ext.grammar.training.all_rules import AllRules
 from pfa_ext.grammar.training.fit import GrammarFit, finish
 from pfa_ext.grammar.training.given_rules import GivenRules

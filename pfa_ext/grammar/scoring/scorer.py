@@ -16,8 +16,8 @@ from pfa_ext.core.errors import WordError
 from pfa_ext.core.sample import Sample
 from pfa_ext.core.weights import Kind, Weight, from_flint, log_weight, to_flint
 from pfa_ext.grammar.chart_form import Weighting
-from pfa_ext.grammar.lengths import log_length_masses
-from pfa_ext.grammar.sparse_chart import SparseChart
+from pfa_ext.grammar.scoring.lengths import log_length_masses
+from pfa_ext.grammar.scoring.sparse_chart import SparseChart
 from pfa_ext.grammar.table import RuleTable, Vector
 
 _SMALL_WORK = 200_000  # products that Python does before a kernel could load

@@ -17,8 +17,8 @@ from typing import Any
 import numpy as np
 
 from pfa_ext.core.arrays import Codes, Floats, Ints
-from pfa_ext.grammar.best_costs import Chart, Costs
 from pfa_ext.grammar.binarisation import NONE
+from pfa_ext.grammar.parsing.best_costs import Chart, Costs
 
 
 def ranked_steps(costs: Costs, chart: Chart, word: Codes) -> Iterator[list[int]]:

@@ -15,7 +15,7 @@ import numpy as np
 from pfa_ext.core.errors import ModelError
 from pfa_ext.core.linear import solve, strong_components
 from pfa_ext.core.weights import Kind, Weight, kind_of
-from pfa_ext.grammar.newton import Polynomials
+from pfa_ext.grammar.equations.newton import Polynomials
 from pfa_ext.grammar.rule import is_one
 from pfa_ext.grammar.table import grounded
 

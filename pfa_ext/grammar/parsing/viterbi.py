@@ -13,7 +13,7 @@ import numpy as np
 
 from pfa_ext.core.arrays import Codes, Floats, Ints
 from pfa_ext.core.compiled import allocating_kernel, inline
-from pfa_ext.grammar.best_costs import Costs
+from pfa_ext.grammar.parsing.best_costs import Costs
 
 
 @inline

@@ -17,7 +17,7 @@ from pfa_ext.core.alphabet import canonical_order
 from pfa_ext.core.arrays import Flags, Floats, Ints
 from pfa_ext.core.errors import LimitError, ModelError
 from pfa_ext.grammar.binarisation import NONE, Steps
-from pfa_ext.grammar.newton import Polynomials
+from pfa_ext.grammar.equations.newton import Polynomials
 from pfa_ext.grammar.table import RuleTable
 
 MAX_TRIPLES = 400_000_000

@@ -15,11 +15,11 @@ from pfa_ext.core.errors import LimitError
 from pfa_ext.core.parallel import run_jobs
 from pfa_ext.core.sample import Sample
 from pfa_ext.core.weights import Kind, log_weight
-from pfa_ext.grammar.best_costs import Chart, fill_chart, step_costs
 from pfa_ext.grammar.binarisation import NONE
-from pfa_ext.grammar.ranking import ranked_steps
+from pfa_ext.grammar.parsing.best_costs import Chart, fill_chart, step_costs
+from pfa_ext.grammar.parsing.ranking import ranked_steps
 from pfa_ext.grammar.rule import Rule
-from pfa_ext.grammar.scoring import reason_against
+from pfa_ext.grammar.scoring.scorer import reason_against
 from pfa_ext.grammar.table import RuleTable
 from pfa_ext.grammar.tree import Tree, tree_of
 
@@ -52,7 +52,7 @@ class Parser:
     def best_trees(self, codes: Sequence[int], k: int) -> list[Tree]:
         """Return the `k` most probable trees of a coded word, or all if there are fewer."""
         word = np.array(codes, dtype=np.int32)
-        self.require_length(len(word), "the word")
+        self._require_length(len(word), "the word")
         derivations = self._derivations(word, k, self._is_worth_compiling(np.array([len(word)])))
         trees = list(map(self._tree, derivations))
         if len(trees) > 1:  # rounding may have swapped neighbours
@@ -65,11 +65,9 @@ class Parser:
         entries = np.repeat(np.arange(len(sample.counts)), sample.counts)
         if len(entries):
             longest = int(sample.lengths[entries].argmax())
-            self.require_length(len(sample[longest]), f"sequence {sample.ids[longest]}")
-        codes, compiled = (
-            sample.codes_in(self._table.alphabet),
-            self._is_worth_compiling(sample.lengths),
-        )
+            self._require_length(len(sample[longest]), f"sequence {sample.ids[longest]}")
+        codes = sample.codes_in(self._table.alphabet)
+        compiled = self._is_worth_compiling(sample.lengths)
 
         def derive(share: Sequence[int]) -> list[list[Ints]]:
             words = (codes[sample.offsets[entry] : sample.offsets[entry + 1]] for entry in share)
@@ -90,7 +88,7 @@ class Parser:
 
         return chain.from_iterable(map(block, range(0, len(entries), _BLOCK)))
 
-    def require_length(self, length: int, name: str) -> None:
+    def _require_length(self, length: int, name: str) -> None:
         """Refuse a word whose chart may not fit in memory."""
         if length > self._longest:
             raise LimitError(
@@ -109,7 +107,7 @@ class Parser:
         if FOREIGN in word:
             return []
         if compiled:
-            from pfa_ext.grammar import viterbi
+            from pfa_ext.grammar.parsing import viterbi
 
             if k == 1:
                 best = viterbi.best_steps(self._costs, word)

@@ -12,7 +12,7 @@ from typing import Any
 from pfa_ext.core.errors import ModelError
 from pfa_ext.core.linear import is_infinite, solve
 from pfa_ext.core.weights import ROW_TOLERANCE, Kind, Weight, log_weight
-from pfa_ext.grammar.fixed_point import Term, least_solution
+from pfa_ext.grammar.equations.fixed_point import Term, least_solution
 from pfa_ext.grammar.table import Body, RuleTable
 
 _BELOW_ONE = math.nextafter(1, 0)

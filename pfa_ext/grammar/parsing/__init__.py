@@ -1,0 +1,1 @@
+"""Best and k-best parses: the Viterbi chart, and the derivations that are read off it."""
