@@ -13,7 +13,7 @@ import numpy as np
 
 from pfa_ext.automaton.sdfa import SDFA
 from pfa_ext.core.alphabet import END
-from pfa_ext.core.arrays import Floats, Ints
+from pfa_ext.core.arrays import Flags, Floats, Ints
 from pfa_ext.core.errors import ArgumentError
 from pfa_ext.core.sample import Sample
 from pfa_ext.core.weights import log_weight
@@ -39,23 +39,34 @@ class Steps(NamedTuple):
     """What a model makes of each symbol and stop of a sample's entries, end to end."""
 
     surprises: Floats
-    strangeness: Floats
-    """What counts towards the anomaly score, which is a word's largest."""
+    scores: Floats
+    """The anomaly score of each entry."""
     offsets: Ints
     expected_at: Callable[[Ints], list[dict[Any, float]]]
     """Gives the likeliest outcomes at the given steps."""
 
 
+def smoothed_scores(
+    surprises: Floats, is_unseen: Flags, pair_surprises: Floats, offsets: Ints
+) -> Floats:
+    """Score each word by its strangest step, or by its unseen steps together if they weigh more.
+
+    An unseen step adds its surprise after the previous symbol alone, so a familiar pair in a new
+    place counts for less than a new pair. Together they count half, as one slip often causes two.
+    """
+    strangest = np.maximum.reduceat(surprises + is_unseen * pair_surprises, offsets[:-1])
+    return np.maximum(strangest, np.add.reduceat(is_unseen * surprises, offsets[:-1]) / 2)
+
+
 def findings(sample: Sample, steps: Steps, threshold: float = -math.inf) -> list[Finding]:
     """Explain each word whose score is strictly above the threshold, in the sample's order."""
     firsts = steps.offsets[:-1]
-    scores = np.maximum.reduceat(steps.strangeness, firsts)
     worst = _worst_steps(steps.surprises, steps.offsets)
     codes = np.insert(sample.codes, sample.offsets[1:], len(sample.alphabet))[worst]
     outcomes = (*sample.alphabet, END)
     entries = zip(
         (-np.add.reduceat(steps.surprises, firsts)).tolist(),
-        scores.tolist(),
+        steps.scores.tolist(),
         (worst - firsts).tolist(),
         [outcomes[code] for code in codes.tolist()],
         steps.expected_at(worst),
@@ -93,7 +104,8 @@ def automaton_steps(sdfa: SDFA, sample: Sample) -> Steps:
         return likeliest(outcomes, np.array([weight for _, weight in rows[state].values()], float))
 
     values, offsets = np.array(surprises), sample.offsets + np.arange(len(sample.offsets))
-    return Steps(values, values, offsets, lambda steps: [expected(states[at]) for at in steps])
+    scores = np.maximum.reduceat(values, offsets[:-1])
+    return Steps(values, scores, offsets, lambda steps: [expected(states[at]) for at in steps])
 
 
 def _worst_steps(surprises: Floats, offsets: Ints) -> Ints:

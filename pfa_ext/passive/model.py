@@ -109,14 +109,9 @@ class LearnedModel:
         return -self.mixture.log_chances(self._stream(Sample([word])))
 
     def anomaly_scores(self, sample: SampleLike) -> Floats:
-        """Return the surprise of each word's strangest step; larger is stranger.
-
-        A step that the model has never seen adds its surprise after the previous symbol alone.
-        So a familiar pair of symbols in a new place counts for less than a new pair.
-        """
+        """Return how strange each word is, in nats: at least the surprise of its worst step."""
         sample = as_sample(sample)
-        steps = self._steps(sample)
-        return sample.per_word(np.maximum.reduceat(steps.strangeness, steps.offsets[:-1]))
+        return sample.per_word(self._steps(sample).scores)
 
     def anomaly_threshold(self, normal: SampleLike, false_alarm_rate: float = 0.01) -> float:
         """Return the score that at most that share of normal words exceeds.
@@ -176,8 +171,9 @@ class LearnedModel:
             expected = [anomalies.likeliest(self._outcomes, row) for row in rows]
             return [dict(expected[kind]) for kind in kinds.ravel().tolist()]
 
-        strangeness = surprises - is_unseen * self.bigram.log_chances(stream)
-        return Steps(surprises, strangeness, stream.offsets, expected_at)
+        pair_surprises = -self.bigram.log_chances(stream)
+        scores = anomalies.smoothed_scores(surprises, is_unseen, pair_surprises, stream.offsets)
+        return Steps(surprises, scores, stream.offsets, expected_at)
 
     def _repr_mimebundle_(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
         from pfa_ext.drawing.diagram import notebook_bundle

@@ -32,6 +32,12 @@ def test_a_familiar_word_scores_its_largest_surprise():
     assert MODEL.anomaly_scores([BILLED])[0] == pytest.approx(-np.log(3 / 8), abs=0.01)
 
 
+def test_many_small_novelties_add_up():
+    model = learn(["abc" * 9, "acb" * 9] * 50)  # every pair of different letters is familiar
+    once, often = model.anomaly_scores(["abc" * 4 + "acb" * 5, "abcacb" * 9])
+    assert often > 2 * once
+
+
 def test_the_threshold_is_the_conformal_quantile():
     assert calibrated_threshold(np.arange(1.0, 100), 0.01) == 99
     assert calibrated_threshold(np.arange(1.0, 100), 0.29) == 71
