@@ -144,7 +144,7 @@ class ChartForm:
                 above[child].append((parent, share))
         inflow = list(map(weighting.kind.convert, vanishings[symbols]))
         visits = np.array(solve(above, inflow, weighting.kind), dtype=shares.dtype)
-        return np.asarray(visits[[parent for parent, _ in shapes]] * shares)
+        return np.asarray(np.where(shares, visits[[parent for parent, _ in shapes]], 0) * shares)
 
     def _null_shapes(self) -> tuple[list[int], list[tuple[int, list[int]]]]:
         """Return the nullable symbols, and each null step's parent and children among them."""

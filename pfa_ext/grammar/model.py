@@ -8,7 +8,6 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
-import numpy as np
 from automata.fa.dfa import DFA
 
 from pfa_ext.automaton.patterns import Pattern, pattern_dfa
@@ -22,12 +21,12 @@ from pfa_ext.core.weights import Kind, Weight, WeightLike
 from pfa_ext.grammar import sources, syntax
 from pfa_ext.grammar.equations import branching
 from pfa_ext.grammar.equations.fixed_point import require_rational
-from pfa_ext.grammar.intersection.product import Intersection, nearest_sdfa
+from pfa_ext.grammar.intersection.product import accepted_share, nearest_sdfa
 from pfa_ext.grammar.letter_case import require_own_case
 from pfa_ext.grammar.parsing.parser import Parse, Parser
 from pfa_ext.grammar.rewriting import chomsky_rules, prefix_table
 from pfa_ext.grammar.rule import Rule, checked_rules, without_dangling
-from pfa_ext.grammar.sampling import MAX_LENGTH, sample_of_length, sample_words
+from pfa_ext.grammar.sampling import MAX_LENGTH, generator, sample_of_length, sample_words
 from pfa_ext.grammar.scoring.scorer import Scorer, reason_against
 from pfa_ext.grammar.table import build_table
 from pfa_ext.grammar.tree import Tree
@@ -166,6 +165,7 @@ class Grammar:
 
     def why_not(self, word: Word) -> str | None:
         """Say why a word has probability 0, or return `None` where the grammar derives it."""
+        word = _held(word)
         is_derived = self.log_probability(word) > -math.inf
         return None if is_derived else reason_against(self.table, word)
 
@@ -180,15 +180,19 @@ class Grammar:
     def probability_of(self, pattern: Pattern) -> float:
         """Return the total probability of the words that match a DFA, an NFA, a list or a regex."""
         dfa = self._dfa_of(pattern).minify()
-        return Intersection(self.table, dfa).accepted_share() * self.termination_probability()
+        return accepted_share(self.table, dfa) * self.termination_probability()
 
     def expected_counts(self, sample: SampleLike, *, n_jobs: int = -1) -> dict[Rule, Weight]:
         """Return how often each rule is used in a word's trees on average, summed over a sample."""
         counts = self._scorer.expected_counts(as_sample(sample), n_jobs)
-        return dict(zip(self.rules, map(self.table.kind.convert, counts), strict=True))
+        values = (
+            math.inf if count == math.inf else self.table.kind.convert(count) for count in counts
+        )
+        return dict(zip(self.rules, values, strict=True))
 
     def parse(self, word: Word) -> Tree:
         """Return a word's most probable tree. A word that has none is refused, with the reason."""
+        word = _held(word)
         for tree in self.parses(word, 1):
             return tree
         raise WordError(f"cannot parse {word!r:.80}: {reason_against(self.table, word)}")
@@ -205,7 +209,7 @@ class Grammar:
         self, n: int, *, length: int | None = None, max_length: int = MAX_LENGTH, seed: Seed = None
     ) -> Sample:
         """Draw `n` independent words, all of one `length` if that is given."""
-        n, rng = require_count("n", n), np.random.default_rng(seed)
+        n, rng = require_count("n", n), generator(seed)
         if length is not None:
             length = require_count("length", length)
             return sample_of_length(self.table, self._scorer.floats, n, length, rng)
@@ -311,3 +315,9 @@ class Grammar:
             f"<Grammar of {len(self.rules):,} rules, {len(self.nonterminals):,} nonterminals "
             f"and {len(self.terminals):,} terminals>"
         )
+
+
+def _held(word: Word) -> Word:
+    """Return a word in a form that can be read twice, which an iterator cannot."""
+    require_word(word)
+    return word if isinstance(word, Sequence) else list(word)

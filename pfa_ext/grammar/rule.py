@@ -52,6 +52,8 @@ class Rule(NamedTuple):
 
 def checked_rules(given: Iterable[Sequence[Any]], *, rescale: bool) -> tuple[Rule, ...]:
     """Return the rules in one arithmetic, with repeats added up and zeros left out."""
+    if not isinstance(given, Iterable):
+        raise ModelError(f"a grammar is made from a list of rules, not {given!r}")
     merged: dict[tuple[str, tuple[Child, ...]], Rule] = {}
     for rule in map(_checked, given):
         earlier = merged.get(rule[:2])
@@ -152,6 +154,10 @@ def _checked(given: Sequence[Any]) -> Rule:
                 "write a terminal as Terminal(symbol)"
             )
     children = tuple(children)
+    try:
+        hash(children)
+    except TypeError:
+        raise ModelError(f"a terminal of {parent} is not hashable; use text, or a tuple") from None
     try:
         return Rule(parent, children, as_weight(weight), as_prior(prior))
     except WeightError as error:

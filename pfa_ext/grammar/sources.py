@@ -73,7 +73,7 @@ def treebank_rules(trees: Iterable[Tree | str]) -> list[Rule]:
 
     The start's rules come first. Where the roots differ, a new start chooses among them.
     """
-    if isinstance(trees, str | Tree):
+    if isinstance(trees, str | Tree) or not isinstance(trees, Iterable):
         raise ArgumentError("pass a list of trees: [tree] for one, or read_trees(path) for a file")
     counts: Counter[Any] = Counter()
     roots: Counter[str] = Counter()

@@ -1,7 +1,7 @@
 """NLTK's syntax for stochastic grammars, read and written.
 
 The reader also takes fractions, exponents, rows without weights, comments after a rule,
-`;` between rules, and a line that goes on with `|`.
+`;` between rules, a line that goes on with `|`, and a grammar as NLTK prints it.
 """
 
 from __future__ import annotations
@@ -39,6 +39,8 @@ _TOKEN = re.compile(
       | (?P<other>.)""",
     re.VERBOSE,
 )
+# The first line of a grammar that NLTK has printed.
+_HEADING = re.compile(r"^ *Grammar with \d+ productions \(start state = (\S+)\)$", re.MULTILINE)
 _SPELLING = re.compile(r"^# symbols: (tokens|characters)\s*$", re.MULTILINE)
 # What NLTK does not take in a name is written as in XML: PRP$ is PRP_x0024_.
 _UNSAFE = re.compile(r"^[^\w/]|[^\w/^<>-]|(?<=-)>|_(?=x[0-9A-F]{4})")
@@ -74,6 +76,7 @@ class _Refusal(Exception):
 def read_rules(text: str, *, source: str, exact: bool, rescale: bool) -> GrammarText:
     """Read a grammar's text. Every refusal names its line."""
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = _HEADING.sub(r"%start \1", text, count=1)
     try:
         drafts, start = _read_drafts(text, exact)
         rules = [
@@ -118,8 +121,8 @@ def _read_drafts(text: str, exact: bool) -> tuple[list[_Draft], str]:
     start = None
     for tokens in _statements(text):
         first, kinds = tokens[0], [token.kind for token in tokens[:3]]
-        if first.text == "%start" and kinds == ["name", "name"]:
-            start = tokens[1]
+        if set(kinds) == {"name"} and "".join(token.text for token in tokens[:-1]) == "%start":
+            start = tokens[-1]
         elif kinds[:2] == ["name", "arrow"]:
             drafts.append(_Draft(_decoded(first.text), first.line))
             _read_alternatives(tokens[2:], drafts, exact)

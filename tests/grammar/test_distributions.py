@@ -13,6 +13,7 @@ from pytest import approx
 
 from pfa_ext.core.errors import ArgumentError, LimitError, ModelError, WeightError
 from pfa_ext.grammar import Grammar, Rule, Terminal
+from pfa_ext.grammar.intersection import product
 from tests.examples import E, G
 from tests.grammar.reference import (
     BALANCED,
@@ -185,9 +186,76 @@ def test_a_dfa_that_rejects_words_is_fitted_only_on_request():
         CRITICAL.approximate("a*")
 
 
+def counter(modulus, letters="ab"):
+    """Count the first letter, and accept where the count is even."""
+    moves = {q: {a: (q + (a == "a")) % modulus for a in letters} for q in range(modulus)}
+    return DFA(
+        states=set(moves),
+        input_symbols=set(letters),
+        transitions=moves,
+        initial_state=0,
+        final_states=set(range(0, modulus, 2)),
+    )
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_sweeps_and_newtons_method_give_the_same_automaton(seed, monkeypatch):
+    grammar, fits = random_grammar(seed).normalize(), []
+    for few_states in (0, 100):
+        monkeypatch.setattr(product, "_FEW_STATES", few_states)
+        fits.append(grammar.approximate(counter(5), conditional=True))
+    assert fits[0].is_close(fits[1], tolerance=1e-10)
+
+
+def test_a_dfa_of_many_states_keeps_small_probabilities():
+    assert BALANCED.probability_of(["a"] * 60 + [...]) == approx(2.0**-60, rel=1e-12, abs=0)
+    assert BALANCED.probability_of(["b"] * 60 + [...]) == 0
+    nearest = BALANCED.approximate(counter(40), conditional=True)
+    assert nearest.expected_length() == approx(4 / 3)
+
+
+def test_a_critical_grammar_is_solved_with_a_dfa_of_many_states():
+    short = sum(CRITICAL.probability("a" * n) for n in range(12))
+    assert CRITICAL.probability_of(["a"] * 12 + [...]) == approx(float(1 - short), abs=1e-6)
+
+
+def test_rounding_does_not_give_a_critical_grammar_a_mean():
+    grammar = Grammar.from_string("S -> [1/3] | S [1/3] | 'a' S S 'b' [1/6] | S S 'a' [1/6]")
+    assert grammar.to_float().expected_length() == grammar.to_float().entropy() == math.inf
+    slow = Grammar.from_string("S -> 'a' S [0.9999999999] | [1e-10]")
+    assert slow.expected_length() == approx(1e10, rel=1e-5)
+
+
+@pytest.mark.parametrize("modulus", [2, 20])
+def test_a_critical_part_that_writes_nothing_does_not_change_the_nearest_automaton(modulus):
+    grammar = Grammar.from_string("S -> 'a' 'a' E S | E; E -> E E | ")
+    assert grammar.approximate(counter(modulus, "a")).expected_length() == approx(2, rel=1e-6)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: CATALAN.sample(1, seed=-1),
+        lambda: CATALAN.sample(1, seed="x"),
+        lambda: Grammar(None),
+        lambda: Grammar.from_trees(None),
+        lambda: Grammar([("S", (Terminal([1]),))]),
+    ],
+)
+def test_an_argument_of_the_wrong_kind_is_refused(call):
+    with pytest.raises((ArgumentError, ModelError)):
+        call()
+
+
+@pytest.mark.parametrize("heading", ["% start B", "Grammar with 2 productions (start state = B)"])
+def test_the_start_is_read_as_nltk_reads_and_prints_it(heading):
+    grammar = Grammar.from_string(f"{heading}\n    A -> 'a' [1.0]\n    B -> A A [1.0]")
+    assert (grammar.start, grammar.probability("aa")) == ("B", 1)
+
+
 def test_a_pattern_of_too_many_states_is_refused():
     with pytest.raises(LimitError, match="limit"):
-        CATALAN.probability_of(["a"] * 700)
+        CATALAN.probability_of(["a"] * 1000)
 
 
 def test_a_treebank_gives_relative_frequencies_in_any_order():

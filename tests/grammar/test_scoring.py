@@ -107,6 +107,18 @@ def test_counting_names_a_word_without_a_parse(grammar):
         grammar.expected_counts({"ab": 2, "ba": 1})
 
 
+def test_a_count_that_diverges_is_infinite():
+    grammar = Grammar.from_string("S -> 'a' E; E -> E E | ")
+    for each in (grammar, grammar.to_float()):
+        assert list(each.expected_counts(["a"]).values()) == [1, math.inf, math.inf]
+
+
+def test_a_word_may_be_an_iterator():
+    assert "symbol 2, 'b'" in CATALAN.why_not(iter("ab"))
+    with pytest.raises(WordError, match="symbol 2, 'b'"):
+        CATALAN.parse(iter("ab"))
+
+
 def test_chomsky_form_maps_one_to_one():
     grammar = Grammar.from_tensors(np.full((3, 3, 3), 1 / 9), np.full((3, 2), 1 / 2))
     rules = grammar.table.form.rules

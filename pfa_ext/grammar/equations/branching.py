@@ -16,6 +16,7 @@ from pfa_ext.grammar.equations.fixed_point import Term, least_solution
 from pfa_ext.grammar.table import Body, RuleTable
 
 _BELOW_ONE = math.nextafter(1, 0)
+_ROUNDING = 1e-14
 
 
 def stopping_chances(table: RuleTable) -> list[Weight]:
@@ -62,9 +63,12 @@ def expected_uses(table: RuleTable) -> list[Weight]:
             if child >= 0:
                 above[child].append((parent, weight))
     roots = [table.kind.convert(int(symbol == table.start)) for symbol in range(table.size)]
-    visits = solve(above, roots, table.kind)
+    visits = bounds = solve(above, roots, table.kind)
+    if table.kind is Kind.FLOAT:  # rounding can leave a critical grammar just short of diverging
+        raised = [[(parent, weight * (1 + _ROUNDING)) for parent, weight in row] for row in above]
+        bounds = solve(raised, roots, table.kind)
     return [
-        math.inf if is_infinite(visits[parent]) else visits[parent] * weight
+        math.inf if is_infinite(bounds[parent]) else visits[parent] * weight
         for parent, _, weight in table.rules()
     ]
 

@@ -37,6 +37,12 @@ class GivenRules(Objective):
         is_raised = (log_weights < _LEAST_LOG) & (self.settings.method == "vb")
         weights = np.exp(np.where(is_raised, _LEAST_LOG, log_weights))
         logs, counts = self._charts.expectations(weights, self.weights)
+        if np.isinf(counts).any():
+            rule = self.grammar.rules[int(np.argmax(counts))]
+            raise ModelError(
+                f"the rule {rule.production} has an infinite expected count, in derivations of "
+                "the empty word; start from a lower weight for the rules that branch there"
+            )
         if counts[is_raised].sum() > 1e-15 * self.weights.min():
             rule = self.grammar.rules[int(np.argmax(counts * is_raised))]
             raise ArgumentError(

@@ -16,6 +16,7 @@ from pfa_ext.core.progress import note, progress
 from pfa_ext.core.sample import Sample, SampleLike, as_sample
 from pfa_ext.grammar.compiled_form import RuleExpectations
 from pfa_ext.grammar.model import Grammar
+from pfa_ext.grammar.sampling import generator
 from pfa_ext.grammar.scoring.scorer import reason_against
 from pfa_ext.grammar.training.all_rules import AllRules
 from pfa_ext.grammar.training.fit import GrammarFit, finish
@@ -118,9 +119,7 @@ def weighted_words(sample: Sample, weights: ArrayLike | None) -> tuple[Sample, F
 
 def entropy_of(seed: Seed) -> int:
     """Return the number from which all the random streams of a search derive."""
-    if seed is not None and not isinstance(seed, np.random.Generator):
-        require_count("seed", seed)
-    return int(np.random.default_rng(seed).integers(2**63))
+    return int(generator(seed).integers(2**63))
 
 
 @contextlib.contextmanager

@@ -42,6 +42,13 @@ def test_an_unused_nonterminal_leaves_no_nan():
     assert (fit.nonterminals, fit.nonterminals_used, fit.converged) == (2, 1, True)
 
 
+@pytest.mark.parametrize("method", ["em", "vb"])
+def test_a_start_with_an_infinite_count_is_refused(method):
+    start = Grammar.from_string("S -> 'a' E; E -> E E | ")
+    with pytest.raises(ModelError, match="E -> E E has an infinite"):
+        learn_grammar(["a"], start=start, method=method)
+
+
 def test_an_underivable_sequence_is_named_or_skipped_on_request():
     start, sample = Grammar.from_string("S -> 'a' 'b' [1]"), ["ab", "ba", "ab", "aN"]
     with pytest.raises(WordError, match=r"sequence 2, 'ba'.*1 more.*skip_underivable"):
