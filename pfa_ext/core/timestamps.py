@@ -24,20 +24,23 @@ Place: TypeAlias = Callable[[int], str]
 STAMP_WIDTH = 64
 """The longest text of a time, in bytes."""
 
+_FLOAT_DIGITS = 17  # a float tells apart Unix times in microseconds, but not in nanoseconds
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
 _NAME = rf"(?P<name>{'|'.join(_MONTHS)})[a-z]*\.?"
 _DAY = r"(?P<day>00?)(?:st|nd|rd|th|\.)?"
 _DATES = (
-    r"(?P<year>0000)[-/.](?P<month>00?)[-/.](?P<day>00?)",
+    r"(?P<year>0000)[-/.] ?(?P<month>00?)[-/.] ?(?P<day>00?)\.?",
     r"(?P<first>00?)(?P<mark>[-/.]) ?(?P<second>00?)(?P=mark) ?(?P<year>0000|00)",
     rf"{_DAY}[-/ ]?{_NAME},?[-/ ]?(?P<year>0000|00)",
     rf"{_NAME} {_DAY},? (?P<year>0000)",
     rf"(?P<year>0000)[-/ ]{_NAME}[-/ ](?P<day>00?)",
 )
 _FRACTION = r"(?:[.,:](?P<fraction>0{1,9})0*)?"
-_CLOCK = rf"(?P<hour>00?)[:.](?P<minute>00)(?:[:.](?P<seconds>00){_FRACTION})?"
+_MINUTES = rf"[:.h](?P<minute>00)(?:[:.](?P<seconds>00){_FRACTION})?"
+_CLOCK = rf"(?P<hour>00?)(?:{_MINUTES}|(?= ?[ap]\.?m))"
 _HALF = r"(?: ?(?P<half>[ap])\.?m\.?)?"
-_ZONE = r"(?: ?(?P<zone>[a-z]{1,5}))?(?: ?(?P<sign>[-+])(?P<hours>00?):?(?P<minutes>00)?)?"
+_OFFSET = r"(?P<sign>[-+])(?P<hours>00?):?(?P<minutes>00)?(?: [a-z]{3,5}| ?[\[(].*)?"
+_ZONE = rf"(?: ?(?P<zone>[a-z]{{1,5}}))?(?: ?{_OFFSET})?"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _LAYOUTS = (
     *(rf"{_WEEKDAY}{date}(?:(?:[t_:]|,? +| at ){_CLOCK}{_HALF}{_ZONE})?" for date in _DATES),
@@ -46,6 +49,7 @@ _LAYOUTS = (
     rf"{_WEEKDAY}{_NAME} +{_DAY} {_CLOCK}{_ZONE} (?P<year>0000)",
     rf"(?=00?:){_CLOCK}{_HALF}{_ZONE}",
 )
+_PLAIN_MARKS = {"\xa0": b" ", "\u202f": b" ", "年": b"-", "月": b"-", "日": b" "}
 _NUMBER = re.compile(rb"\s*[-+]?\d+([.,]\d*)?([eE][-+]?\d+)?\s*")
 _THOUSANDS = re.compile(rb"\s*[1-9]\d{0,2},\d{3}\s*")
 _MEND = "write times like 2024-01-31 14:05:00, or keep file order with time=False (--time none)"
@@ -79,7 +83,7 @@ def is_date(text: str) -> bool:
 
 
 def time_keys(stamps: Stamps, place: Place, day_first: bool | None = None) -> list[NDArray[Any]]:
-    """Return sort keys for each way to read the whole column: two if day and month can swap.
+    """Return sort keys for each way to read the whole column: several if its fields can swap.
 
     >>> [keys.argsort().tolist() for keys in time_keys(np.array([b"2/1/2024", b"1/2/2024"]), str)]
     [[0, 1], [1, 0]]
@@ -91,7 +95,10 @@ def time_keys(stamps: Stamps, place: Place, day_first: bool | None = None) -> li
     readings = [_keys(groups, order, len(stamps)) for order in _orders(groups, day_first)]
     if not any(valid.all() for _, valid in readings):
         raise _unreadable(stamps, max(int(valid.argmin()) for _, valid in readings), place)
-    return [keys for keys, valid in readings if valid.all()]
+    usual = [keys for keys, valid in readings[:2] if valid.all()]
+    # Most dates such as 31/01/24 could start with the year too, but would then span decades.
+    span = min((keys.max() for keys in usual), default=np.inf)
+    return usual + [keys for keys, valid in readings[2:] if valid.all() and keys.max() < span]
 
 
 def shown(stamps: Stamps, row: int) -> str:
@@ -119,7 +126,8 @@ def _numbers(stamps: Stamps, place: Place) -> NDArray[Any]:
         )
     characters = np.frombuffer(stamps.tobytes().replace(b",", b"."), stamps.dtype)
     try:
-        values = characters.astype(float)
+        is_long = np.strings.str_len(stamps).max() > _FLOAT_DIGITS
+        values = characters.astype(np.longdouble if is_long else float)
         if np.isfinite(values).all():
             return values
     except ValueError:
@@ -129,8 +137,9 @@ def _numbers(stamps: Stamps, place: Place) -> NDArray[Any]:
 
 
 def _layout(shape: bytes) -> re.Match[str] | None:
-    # A narrow no-break space is three bytes; the pattern's positions have to stay those of bytes.
-    text = re.sub(rb"\xe2\x80\xaf|\xc2\xa0", lambda gap: b" " * len(gap[0]), shape.lower())
+    text = shape.lower()
+    for mark, plain in _PLAIN_MARKS.items():  # padded, since the fields are read by byte position
+        text = text.replace(mark.encode(), plain.ljust(len(mark.encode())))
     patterns = (rf"\s*{layout.replace(' ?', ' *')}\s*" for layout in _LAYOUTS)
     return next(filter(None, (re.fullmatch(p, text.decode("latin-1")) for p in patterns)), None)
 
@@ -184,7 +193,7 @@ def _orders(groups: list[_Group], day_first: bool | None) -> list[tuple[str, str
     by_day, by_month = ("year", "second", "first"), ("year", "first", "second")
     if day_first is not None or not any(group.text("first") for group in groups):
         return [by_day if day_first else by_month]
-    if all(group.text("mark") == "-" and group.text("year") == "00" for group in groups):
+    if all(group.text("first") and group.text("year") == "00" for group in groups):
         return [by_day, by_month, ("first", "second", "year")]
     return [by_day, by_month]
 

@@ -19,7 +19,8 @@ from pfa_ext.formats.text import split_lines
 MAX_CLAIM = 2**31
 """The most words or symbols that a header may claim."""
 
-_HEADER = re.compile(r"\s*([0-9]+)[ \t]+([0-9]+)[ \t]*(?:\n|$)")
+_TITLE = r"(?:\s*+[^\s0-9].*\n){0,50}+"
+_HEADER = re.compile(rf"{_TITLE}\s*([0-9]+)[ \t]+([0-9]+)(?::\S+)?[ \t]*(?:\n|$)")
 _PREFIXES = {"pautomac": 1, "abbadingo": 2}  # fields before the symbols; the last is the length
 _LINES_TO_TELL = 200
 
@@ -35,7 +36,7 @@ def detect(text: str, reading: Reading) -> str | None:
         name: sum(row[prefix - 1 : prefix] == [str(len(row) - prefix)] for row in rows)
         for name, prefix in _PREFIXES.items()
     }
-    is_counted = float(header[1]) == text.rstrip().count("\n")
+    is_counted = float(header[1]) == text[header.end(2) :].rstrip().count("\n")
     needed = len(rows) * (0.5 if is_counted else 0.9)  # a log of small numbers fits some by chance
     best = [name for name, fit in fits.items() if fit == max(fits.values()) >= needed > 0]
     if len(best) > 1:
@@ -58,10 +59,13 @@ def _read(text: str, reading: Reading, prefix: int) -> Sample:
     header = _HEADER.match(text)
     if header is None:
         raise reading.error(1, "the header must be two numbers: of words and of symbols")
+    line = text.count("\n", 0, header.start(1)) + 1
+    if text[: header.start(1)].strip():
+        reading.note(f"left out the title above the header on line {line}")
     size, symbols = map(float, header.groups())
     if max(size, symbols) > MAX_CLAIM:
         raise LimitError(
-            f"{reading.place(1)}: the header claims more than the limit of {MAX_CLAIM:,} words "
+            f"{reading.place(line)}: the header claims more than the limit of {MAX_CLAIM:,} words "
             "or symbols; correct it"
         )
     fields = token_sample(split_lines(text[header.end() :]))
@@ -75,7 +79,7 @@ def _read(text: str, reading: Reading, prefix: int) -> Sample:
     words = Sample.from_codes(
         names, fields.codes[is_symbol], offsets_of(fields.lengths - prefix), ids=lines
     )
-    _check_header(int(size), int(symbols), words, reading)
+    _check_header(int(size), int(symbols), words, line, reading)
     if prefix == 1:
         return words
     wanted = _wanted([names[code] for code in fields.codes[starts].tolist()], reading)
@@ -100,7 +104,7 @@ def _require_stated_lengths(
         )
 
 
-def _check_header(size: int, symbols: int, words: Sample, reading: Reading) -> None:
+def _check_header(size: int, symbols: int, words: Sample, line: int, reading: Reading) -> None:
     if size == len(words) and symbols >= len(words.alphabet):
         return
     fault = (
@@ -109,7 +113,7 @@ def _check_header(size: int, symbols: int, words: Sample, reading: Reading) -> N
     )
     if not reading.lenient:
         raise reading.error(
-            1,
+            line,
             f"{fault}; pass {LENIENT} to read the words that are there, or "
             f"{option('format', 'lines')} if this is no header",
         )

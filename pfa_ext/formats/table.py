@@ -116,12 +116,19 @@ def _overlong(place: str, header: Header) -> FormatError:
 
 def _is_event(cells: list[NDArray[Any]], cases: Labels, activities: Labels) -> Flags:
     """Flag all but the empty rows and the header, which joined files repeat."""
-    is_header = (cases.codes == cases.codes[0]) & (activities.codes == activities.codes[0])
-    is_event: Flags = ~is_header
+    is_event: Flags = ~_is_like_first(activities)
+    rows = np.flatnonzero(~is_event)
+    is_event[rows] = ~_is_like_first(_renumbered(cases, rows))
     unnamed = np.flatnonzero((cases.codes < 0) & (activities.codes < 0))
     filled = [column[unnamed].astype(bool) for column in cells if column.dtype.kind == "S"]
     is_event[unnamed] = np.any(filled, axis=0)
     return is_event
+
+
+def _is_like_first(labels: Labels) -> Flags:
+    names = [*map(str.casefold, labels.values), None]
+    first = names[labels.codes[0]]
+    return np.array([name == first for name in names]).take(labels.codes)
 
 
 def _renumbered(labels: Labels, rows: Any) -> Labels:

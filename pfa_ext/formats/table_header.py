@@ -61,8 +61,16 @@ class Columns(NamedTuple):
 
 
 def has_header(text: str, reading: Reading) -> bool:
-    """Tell whether some early line names a case and an activity column."""
-    return any(_roles_named(header, reading) == 2 for header in _candidates(text))
+    """Tell whether some early line names a case and an activity column, or tops one of dates."""
+    return any(
+        _roles_named(header, reading) == 2 or _tops_dates(header) for header in _candidates(text)
+    )
+
+
+def _tops_dates(header: Header) -> bool:
+    names, row = header.names, header.first_row
+    is_table = header.line == 1 and 3 <= len(names) == len(row) <= MAX_COLUMNS
+    return is_table and any(map(is_date, row)) and not any(map(is_date, names))
 
 
 def find_header(text: str, reading: Reading) -> Header:
@@ -149,7 +157,9 @@ def _time(header: Header, reading: Reading) -> list[int]:
         return []
     if reading.time is not None:
         return [_only(header, "time", reading.time, reading)]
-    found = _matches(header.names, "time", None)
+    found = _matches(header.names, "time", None) or [
+        position for position, name in enumerate(header.names) if "timestamp" in _key(name)
+    ]
     cells = enumerate(header.first_row[: len(header.names)])
     dated = [position for position, cell in cells if is_date(cell)]
     pair = sorted(found, key=lambda position: _key(header.names[position]))

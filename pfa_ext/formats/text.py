@@ -19,6 +19,7 @@ MAX_INFLATION = 200
 
 _ALWAYS_UNPACKED = 2**24  # a repetitive file this small is harmless at any ratio
 _BLOCK = 2**22
+_LINE_ENDS = ("\r\r\n", "\r\n", "\r")  # the first is what text mode on Windows makes of the second
 
 
 def file_name(path: PathLike) -> str:
@@ -29,16 +30,16 @@ def file_name(path: PathLike) -> str:
 def read_bytes(path: PathLike) -> bytes:
     """Return the content of a file, unpacked if it is gzipped."""
     try:
-        with Path(path).open("rb") as file:
-            too_large = Path(path).stat().st_size > MAX_BYTES
-            data = b"" if too_large else file.read()
+        if Path(path).stat().st_size > MAX_BYTES:
+            raise LimitError(f"{path} is larger than the limit of {MAX_BYTES:,} bytes; split it")
+        data = Path(path).read_bytes()
+        return _unpacked(data, path) if data.startswith(b"\x1f\x8b") else data
     except FileNotFoundError:
         raise FormatError(f"{path} does not exist; check the name and the folder") from None
     except OSError as error:
         raise FormatError(f"cannot read {path}: {error.strerror}") from None
-    if too_large:
-        raise LimitError(f"{path} is larger than the limit of {MAX_BYTES:,} bytes; split it")
-    return _unpacked(data, path) if data.startswith(b"\x1f\x8b") else data
+    except MemoryError:
+        raise LimitError(f"{path} does not fit in memory; split it") from None
 
 
 def _unpacked(data: bytes, path: PathLike) -> bytes:
@@ -66,7 +67,10 @@ def decode(data: bytes, source: PathLike) -> str:
     else:
         position = data.find(b"\0")
         if position < 0:
-            return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+            text = text.replace("\n\ufeff", "\n")  # joined files keep each one's mark
+            for end in _LINE_ENDS if "\r" in text else ():
+                text = text.replace(end, "\n")
+            return text
     line = data.count(b"\n", 0, position) + 1
     raise FormatError(
         f"{source}, line {line}: the byte {data[position]:#04x} has no place in UTF-8 text; "

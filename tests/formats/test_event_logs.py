@@ -3,6 +3,7 @@
 import gzip
 import random
 
+import numpy as np
 import pytest
 
 from pfa_ext import PfaError, read_sample
@@ -33,6 +34,8 @@ SAVED = {
     "empty rows": HEADER + "\n,,\n" + ROWS.replace("\nNA", "\n  \nNA") + ",,\n\n",
     "trailing commas": HEADER + ROWS.replace("\n", ",\n"),
     "joined files": HEADER + ROWS.replace("\nNA", f"\n{HEADER}NA"),
+    "joined with marks": HEADER + ROWS.replace("\nNA", f"\n\ufeff{HEADER.upper()}NA"),
+    "timestamp with unit": HEADER.replace("Timestamp", "Timestamp (UTC)") + ROWS,
     "date and time": "case,activity,date,time\n" + ROWS.replace(" 0", ",0").replace(" 1", ",1"),
 }
 
@@ -184,3 +187,37 @@ def test_xes_options_name_attributes(file):
 def test_bad_xes_is_refused(file, text, message):
     with pytest.raises(PfaError, match=message):
         read_sample(file("log.xes", text))
+
+
+def test_a_table_with_unusual_names_is_not_taken_for_lines(file):
+    with pytest.raises(PfaError, match=r"'id', 'step', 'when'.*--case"):
+        read_sample(file("export.txt", "id,step,when\n1,Pay bill,2024-01-01 10:00\n"))
+
+
+@pytest.mark.parametrize(
+    ("early", "late"),
+    [
+        ("2024-01-31 9 AM", "2024-01-31 2pm"),
+        ("2024-01-31 9h05", "2024-01-31 14h05"),
+        ("2024年1月9日 9:00", "2024年1月31日 8:00"),
+        ("2024. 1. 9. 10:00", "2024. 1. 31. 9:00"),
+        ("2024-01-31 14:05:00 +0100 CET", "2024-01-31 13:30:00 +0000 UTC"),
+        ("2024-01-31T14:05+01:00[Europe/Paris]", "2024-01-31T13:30+00:00[Europe/London]"),
+        ("Tue Jan 02 2024 15:04:05 GMT+0100 (CET)", "Tue Jan 02 2024 14:30:00 GMT+0000 (GMT)"),
+        ("31-01-24", "01-02-24"),
+    ],
+)
+def test_times_as_other_programs_write_them(file, early, late):
+    path = file("log.csv", f"{HEADER}1,late,{late}\n1,early,{early}\n")
+    assert cases(path) == [("1", ("early", "late"))]
+
+
+def test_a_short_year_that_may_come_first_is_a_question(file):
+    with pytest.raises(PfaError, match="write dates like 2024-01-31"):
+        read_sample(file("log.csv", f"{HEADER}1,late,24/02/01\n1,early,24/01/31\n"))
+
+
+@pytest.mark.skipif(np.finfo(np.longdouble).nmant < 63, reason="needs extended precision")
+def test_unix_times_keep_their_nanoseconds(file):
+    path = file("log.csv", f"{HEADER}1,b,1700000000.123456782\n1,a,1700000000.123456781\n")
+    assert cases(path) == [("1", ("a", "b"))]

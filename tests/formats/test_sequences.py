@@ -16,6 +16,8 @@ from pfa_ext.formats import FormatWarning
         b"007 NA\nNA",
         b"\xef\xbb\xbf007 NA\r\nNA\r\n",
         b"007 NA\rNA\r",
+        b"007 NA\r\r\nNA\r\r\n",
+        b"\xef\xbb\xbf007 NA\n\xef\xbb\xbfNA\n",
         b"  007\t NA \nNA \n",
         gzip.compress(b"007 NA\nNA\n"),
     ],
@@ -68,6 +70,16 @@ def test_numeric_lines_that_start_with_two_numbers_have_no_header(file):
 def test_pautomac_keeps_the_empty_word(file, name):
     sample = read_sample(file(name, "3 12\r\n2 0 11\r\n0\r\n\r\n1 0\r\n"))
     assert (list(sample), sample.ids) == ([("0", "11"), (), ("0",)], ["2", "3", "5"])
+
+
+@pytest.mark.parametrize("name", ["1.pautomac.train", "data.txt"])
+def test_a_title_above_the_header_is_no_word(file, name):
+    sample = read_sample(file(name, "Training set\n\n2 2\n2 0 1\n0\n"))
+    assert (list(sample), sample.ids) == ([("0", "1"), ()], ["4", "5"])
+
+
+def test_a_header_with_attributes_is_still_a_header(file):
+    assert list(read_sample(file("w", "1 2:3\n1 2 a:1 b:2\n"))) == [("a:1", "b:2")]
 
 
 def test_abbadingo_gives_its_positive_words_and_says_so(file):
