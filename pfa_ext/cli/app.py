@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import gc
 import io
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -64,12 +65,27 @@ def _build(arguments: Sequence[str]) -> typer.Typer:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run the command line. Bad input ends in one message and exit status 2."""
+    if arguments is None and hasattr(signal, "SIGPIPE"):
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # end quietly before `head`, as filters do
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     gc.set_threshold(50_000)  # by default the collector takes a fifth of the start-up
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # results are read back as UTF-8
     try:
-        _build(arguments)(arguments, prog_name="pfa-ext")
+        try:
+            _build(arguments)(arguments, prog_name="pfa-ext")
+        finally:
+            sys.stdout.flush()
     except PfaError as error:
-        remark(f"error: {error}")
-        sys.exit(2)
+        _fail(str(error))
+    except MemoryError:
+        _fail("out of memory; give a smaller input, or ask for less at a time")
+    except OSError as error:
+        if error.filename is None:  # standard output, which Python would flush again as it ends
+            sys.stdout = io.StringIO()
+        _fail(f"{error.filename or 'cannot write the results'}: {error.strerror or error}")
+
+
+def _fail(message: str) -> NoReturn:
+    remark(f"error: {message}")
+    sys.exit(2)

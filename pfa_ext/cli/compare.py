@@ -12,12 +12,12 @@ import typer
 
 from pfa_ext.cli import options
 from pfa_ext.cli.inputs import read_for_model
-from pfa_ext.cli.output import print_table, remark, require_other_file
+from pfa_ext.cli.output import print_table, remark
+from pfa_ext.cli.targets import require_targets
 from pfa_ext.core.errors import ArgumentError
 
 if TYPE_CHECKING:
     from pfa_ext.automaton.distance import Distance
-    from pfa_ext.automaton.sdfa import SDFA
 
 _EXACT_STATES = 40  # two such automata can have 1,600 pairs of states, an exact solve of seconds
 
@@ -57,6 +57,7 @@ def command(
     from pfa_ext.automaton.sdfa import SDFA
     from pfa_ext.formats.models import is_model_file
 
+    require_targets([draw], [first, second])
     wanted = list(map(_order, orders or ("1", "2", "inf")))
     models = {path: _model(path, exact) for path in (first, second) if is_model_file(path)}
     model = next(iter(models.values()), None)
@@ -64,7 +65,9 @@ def command(
     sides = [models[path] if path in models else read(path, **reading) for path in (first, second)]
     a, b = map(SDFA.from_table, distribution_tables(*sides))
     if draw is not None:
-        _draw(a, b, draw, (first, second))
+        from pfa_ext.drawing import draw as draw_model
+
+        draw_model(a, draw, against=b)
     is_equal = a == b
     sizes = [len(side.table) for side, path in ((a, first), (b, second)) if path in models]
     if not (exact or is_equal) and a.is_exact and b.is_exact and max([0, *sizes]) > _EXACT_STATES:
@@ -95,13 +98,6 @@ def _model(path: Path, exact: bool) -> Any:
             "a weighted one has normalize(), and a grammar has approximate()"
         )
     return model
-
-
-def _draw(a: SDFA, b: SDFA, path: Path, inputs: tuple[Path, Path]) -> None:
-    from pfa_ext.drawing import draw
-
-    require_other_file(path, *inputs)
-    draw(a, path, against=b)
 
 
 def _name(order: float) -> str:

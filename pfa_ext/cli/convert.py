@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from pfa_ext.cli.output import remark, require_other_file
+from pfa_ext.cli.output import remark
+from pfa_ext.cli.targets import require_targets
 
 
 def command(
@@ -31,6 +32,6 @@ def command(
     """
     from pfa_ext.formats import load, save
 
-    require_other_file(target, source)
+    require_targets([target], [source])
     model = load(source, source_format, exact=exact, rescale=rescale, on_note=remark)
     save(model, target, target_format, on_note=remark)

@@ -9,7 +9,8 @@ from typing import Annotated, Any
 import typer
 
 from pfa_ext.cli.inputs import ModelFile
-from pfa_ext.cli.output import remark, require_other_file
+from pfa_ext.cli.output import remark
+from pfa_ext.cli.targets import require_targets
 
 
 def command(
@@ -43,7 +44,7 @@ def command(
     from pfa_ext.formats import load
     from pfa_ext.grammar import Grammar
 
-    require_other_file(output, model, *([other] if other else []))
+    require_targets([output], [model, other])
     subject: Any = load(model, on_note=remark)
     symbols = None if word is None else _split(word, subject)
     if isinstance(subject, Grammar) and symbols is not None:

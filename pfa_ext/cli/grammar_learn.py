@@ -9,8 +9,10 @@ import typer
 
 from pfa_ext.cli import options
 from pfa_ext.cli.inputs import load_grammar, read_for_model
-from pfa_ext.cli.output import plain, remark, require_other_file
+from pfa_ext.cli.output import plain, remark
+from pfa_ext.cli.targets import require_targets
 from pfa_ext.core.errors import PfaError
+from pfa_ext.core.printable import counted
 
 if TYPE_CHECKING:
     from pfa_ext.grammar import Grammar, GrammarFit
@@ -61,11 +63,16 @@ def command(
 
     A treebank gives its own rules, unless --nonterminals or --start asks to learn from its words.
     """
+    from pfa_ext.drawing.render import format_of
+    from pfa_ext.formats.models import format_to_save
     from pfa_ext.formats.samples import format_by_name
     from pfa_ext.grammar import learn_grammar
 
-    for target in (output, draw):
-        require_other_file(target, data, *([start] if start else []))
+    require_targets([output, draw], [data, start])
+    if output is not None:
+        format_to_save("grammar", output)
+    if draw is not None:
+        format_of(draw)
     if (
         (reading["format"] or format_by_name(data)) == "trees"
         and start is None
@@ -122,7 +129,7 @@ def _read_off(treebank: Path) -> Grammar:
 
     trees = read_trees(treebank)
     grammar = Grammar.from_trees(trees).with_symbols("tokens")
-    remark(f"{len(grammar.rules):,} rules with their frequencies in {len(trees):,} trees")
+    remark(f"read {counted(len(grammar.rules), 'rule')} off {counted(len(trees), 'tree')}")
     return grammar
 
 
@@ -130,10 +137,10 @@ def _describe(fit: GrammarFit) -> None:
     if fit.skipped:
         names = ", ".join(fit.skipped[:_NAMED_SKIPS]) + ", ..." * (len(fit.skipped) > _NAMED_SKIPS)
         remark(f"left out as underivable ({len(fit.skipped):,}): {names}")
+    energy = f", free energy {fit.free_energy:.4f}" if fit.method == "vb" else ""
     remark(
-        f"{fit.nonterminals_used} of {fit.nonterminals} nonterminals and "
-        f"{len(fit.grammar.rules):,} rules in use; log-likelihood {fit.log_likelihood:.4f}"
-        + f", free energy {fit.free_energy:.4f}"
-        * (fit.method == "vb")
+        f"{fit.nonterminals_used} of {counted(fit.nonterminals, 'nonterminal')} and "
+        f"{counted(len(fit.grammar.rules), 'rule')} in use; "
+        f"log-likelihood {fit.log_likelihood:.4f}{energy}"
     )
     remark(f"{'converged' if fit.converged else 'not converged'} at update {len(fit.history):,}")

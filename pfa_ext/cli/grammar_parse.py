@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from pfa_ext.cli import options
-from pfa_ext.cli.inputs import load_grammar, read_for_model
+from pfa_ext.cli.inputs import load_grammar, read_to_judge
 from pfa_ext.cli.output import plain, remark, write_csv
 from pfa_ext.core.errors import require_count
 from pfa_ext.core.progress import progress
@@ -42,7 +42,7 @@ def command(
     """Print each sequence's best tree as CSV. One without a parse gets -inf and the reason."""
     require_count("--best", best, 1)
     model = load_grammar(grammar, rescale)
-    sample = read_for_model(model, data, **reading)
+    sample = read_to_judge(model, data, **reading)
     results = _results(model, sample, model.parse_all(sample, n_jobs=jobs), best)
 
     def text(tree: Tree | None) -> str:

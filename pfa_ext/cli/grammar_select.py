@@ -10,7 +10,8 @@ import typer
 
 from pfa_ext.cli import grammar_learn as learn
 from pfa_ext.cli import options
-from pfa_ext.cli.output import print_table, require_other_file
+from pfa_ext.cli.output import print_table
+from pfa_ext.cli.targets import require_targets
 from pfa_ext.core.errors import ArgumentError
 
 
@@ -34,11 +35,16 @@ def command(
     **reading: Any,
 ) -> None:
     """Fit each number of nonterminals, print a row for each, and save the best."""
+    from pfa_ext.drawing.plots import plot_format, plot_selection
+    from pfa_ext.formats.models import format_to_save
     from pfa_ext.grammar import select_grammar
 
     sizes = _sizes(nonterminals)
-    for target in (output, plot):
-        require_other_file(target, data)
+    require_targets([output, plot], [data])
+    if output is not None:
+        format_to_save("grammar", output)
+    if plot is not None:
+        plot_format(plot)
     selection = select_grammar(
         options.read_data(data, **reading),
         sizes,
@@ -52,17 +58,15 @@ def command(
         seed=seed,
         n_jobs=jobs,
     )
-    print_table(*selection.cells())
-    if output is not None:
+    if output is not None:  # first, since a closed pipe ends the program
         learn.save_or_print(selection.best.grammar, output)
     if plot is not None:
-        from pfa_ext.drawing.plots import plot_selection
-
         plot_selection(selection, plot)
+    print_table(*selection.cells())
 
 
 def _sizes(text: str) -> list[int]:
-    parts = [re.fullmatch(r" *(\d{1,3})(?:-(\d{1,3}))? *", part) for part in text.split(",")]
+    parts = [re.fullmatch(r" *([1-9]\d{0,2})(?:-(\d{1,3}))? *", part) for part in text.split(",")]
     ranges = [range(int(part[1]), int(part[2] or part[1]) + 1) for part in parts if part]
     if len(ranges) < len(parts) or not all(ranges):
         raise ArgumentError(f"--nonterminals takes sizes such as 1-8 or 2,4,8, not {text!r}")

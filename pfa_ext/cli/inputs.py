@@ -10,6 +10,7 @@ import typer
 
 from pfa_ext.cli.options import read_data
 from pfa_ext.cli.output import remark
+from pfa_ext.core.alphabet import UNKNOWN, Alphabet
 from pfa_ext.core.errors import ArgumentError
 
 if TYPE_CHECKING:
@@ -45,6 +46,12 @@ def load_grammar(path: Path, rescale: bool) -> Grammar:
     return grammar
 
 
+def spells_characters(model: Any) -> bool:
+    """Tell whether a model's words are written with no spaces between their symbols."""
+    known = (symbol for symbol in model.alphabet if symbol is not UNKNOWN)
+    return getattr(model, "symbols", None) != "tokens" and Alphabet(known).is_characters
+
+
 def read_for_model(model: Any, path: Path, *, symbols: str | None = None, **reading: Any) -> Sample:
     """Read lines as the model's tokens or characters, and FASTA in the model's letter case."""
     from pfa_ext.core.sample import Sample
@@ -55,7 +62,7 @@ def read_for_model(model: Any, path: Path, *, symbols: str | None = None, **read
     if spelling is None and " " in alphabet.index:
         spelling = "characters"
     sample = read_data(path, symbols=spelling or "tokens", **reading)
-    if spelling is None and alphabet.is_characters and sample.lengths.max() <= 1:
+    if spelling is None and spells_characters(model) and sample.lengths.max() <= 1:
         sample = Sample(map("".join, sample), ids=sample.ids)  # lines without spaces
     if (reading.get("format") or format_by_name(path)) in ("fasta", "dbn"):
         from pfa_ext.grammar import match_case
@@ -65,3 +72,8 @@ def read_for_model(model: Any, path: Path, *, symbols: str | None = None, **read
         named = [int(text) if _NUMBER.fullmatch(text) else text for text in sample.alphabet]
         return Sample.from_codes(named, sample.codes, sample.offsets, ids=sample.ids)
     return sample
+
+
+def read_to_judge(model: Any, path: Path, *, label: str | None = None, **reading: Any) -> Sample:
+    """Read sequences to score or parse: each gets its row, whatever its Abbadingo label."""
+    return read_for_model(model, path, label=label or "all", **reading)

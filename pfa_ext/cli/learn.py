@@ -8,7 +8,8 @@ from typing import Annotated, Any
 import typer
 
 from pfa_ext.cli.options import Data, read_data, reads_data
-from pfa_ext.cli.output import print_fields, remark, require_other_file
+from pfa_ext.cli.output import print_fields, remark
+from pfa_ext.cli.targets import require_targets
 
 _TRAINING_SHARE = 0.8
 _LEAST_TO_HOLD_OUT = 5
@@ -34,13 +35,14 @@ def command(
     from pfa_ext.cli.show import learned_fields
     from pfa_ext.drawing import draw as draw_model
     from pfa_ext.drawing.render import format_of
-    from pfa_ext.formats import save
+    from pfa_ext.formats.models import format_to_save, save
     from pfa_ext.passive.learn import learn
 
-    require_other_file(output, data)
+    require_targets([output, draw], [data])
+    if output is not None:
+        format_to_save("learned-model", output)
     if draw is not None:
-        format_of(draw)  # a wrong ending is refused before any work is done
-        require_other_file(draw, data)
+        format_of(draw)
     sample = read_data(data, **reading)
     options: dict[str, Any] = {"max_states": max_states, "alpha": alpha, "order": order}
     model = learn(sample, method, **options)  # type: ignore[arg-type]

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 Data = Annotated[
     Path,
-    typer.Argument(help="Sequences: lines, an event table, XES, FASTA, Abbadingo or PAutomaC."),
+    typer.Argument(help="Lines, an event table, XES, FASTA, Abbadingo or PAutomaC; - is stdin."),
 ]
 Format = Annotated[
     str | None,
@@ -86,5 +86,6 @@ def read_data(path: Path, *, time: str | None = None, **options: Any) -> Sample:
     """Call `read_sample`, and say on standard error what was used and what was left out."""
     from pfa_ext.formats import read_sample
 
-    order: str | Literal[False] | None = False if time == "none" else time
-    return read_sample(path, time=order, on_note=remark, **options)
+    order: str | Literal[False] | None = False if time and time.lower() == "none" else time
+    source = "/dev/stdin" if str(path) == "-" else path
+    return read_sample(source, time=order, on_note=remark, **options)

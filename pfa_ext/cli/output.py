@@ -5,13 +5,11 @@ from __future__ import annotations
 import csv
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 
-from pfa_ext.core.errors import ArgumentError
 from pfa_ext.core.printable import plain
 from pfa_ext.core.progress import note
 
-__all__ = ["plain", "print_table", "remark", "require_other_file", "write_csv"]
+__all__ = ["cell", "plain", "print_fields", "print_table", "remark", "write_csv"]
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
@@ -19,12 +17,6 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 def remark(text: str) -> None:
     """Write a note that may quote a user's text."""
     note(plain(text))
-
-
-def require_other_file(output: Path | None, *inputs: Path) -> None:
-    """Refuse to write over a file that the command reads."""
-    if output and output.is_file() and any(p.exists() and output.samefile(p) for p in inputs):
-        raise ArgumentError(f"{output} is read by this command; write to another file")
 
 
 def write_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -35,11 +27,12 @@ def write_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     '=1+1,-0.5
     """
     writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(map(_cell, header))
-    writer.writerows(map(_cell, row) for row in rows)
+    writer.writerow(map(cell, header))
+    writer.writerows(map(cell, row) for row in rows)
 
 
-def _cell(value: object) -> object:
+def cell(value: object) -> object:
+    """Return a value as `write_csv` writes it."""
     if not isinstance(value, str):
         return value
     text = plain(value)
@@ -50,12 +43,12 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     """Print aligned columns for a person to read. No cell is cut, and none is read as markup."""
     from rich.cells import cell_len
 
-    lines = [[plain(cell) for cell in row] for row in (header, *rows)]
+    lines = [list(map(plain, row)) for row in (header, *rows)]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
     lines.insert(1, ["-" * width for width in widths])
     for line in lines:
         cells = zip(line, widths, strict=True)
-        print("  ".join(cell + " " * (width - cell_len(cell)) for cell, width in cells).rstrip())
+        print("  ".join(text + " " * (width - cell_len(text)) for text, width in cells).rstrip())
 
 
 def print_fields(fields: Mapping[str, object]) -> None:

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from pfa_ext.cli.inputs import ModelFile, load_distribution, read_for_model
+from pfa_ext.cli.inputs import ModelFile, load_distribution, read_for_model, read_to_judge
 from pfa_ext.cli.options import Data, reads_data
 from pfa_ext.cli.output import remark, write_csv
 from pfa_ext.core.errors import ArgumentError
+from pfa_ext.core.printable import counted
 
 if TYPE_CHECKING:
     from pfa_ext.core.sample import Sample
@@ -49,6 +50,8 @@ def command(
         raise ArgumentError("--normal sets the threshold; give either that or --threshold")
     if normal is None and (false_alarm_rate is not None or (only_flagged and threshold is None)):
         raise ArgumentError("flagging needs a threshold; give --normal with normal sequences")
+    if threshold is not None and math.isnan(threshold):
+        raise ArgumentError("--threshold must be a number, not nan")
     scorer = load_distribution(model)
     is_grammar = kind_of_model(scorer) == "grammar"
     rows_of = _grammar_rows if is_grammar else _automaton_rows
@@ -58,7 +61,10 @@ def command(
             scores, 0.01 if false_alarm_rate is None else false_alarm_rate
         )
     header = [*_COLUMNS, "reason" if is_grammar else "expected"]
-    rows = list(rows_of(scorer, read_for_model(scorer, data, **reading)))
+    sample = read_to_judge(scorer, data, **reading)
+    if new := [symbol for symbol in sample.alphabet if symbol not in scorer.alphabet.index]:
+        remark(f"the model has never seen {counted(len(new), 'symbol')}, such as {new[0]!r}")
+    rows = list(rows_of(scorer, sample))
     if threshold is None:
         write_csv(header, rows)
         return

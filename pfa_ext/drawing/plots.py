@@ -122,12 +122,24 @@ def _numbers(values: ArrayLike, what: str) -> Any:
     return numbers
 
 
-def _axes(ax: Axes | None, path: PathLike | None, across: str, up: str) -> Axes:
+def plot_format(path: PathLike) -> str:
+    """Return the format in which a plot would be written, or say why it cannot be."""
+    _require_matplotlib()
+    return format_of(path, ("svg", "png", "pdf"))
+
+
+def _require_matplotlib() -> None:
     try:
-        from matplotlib.figure import Figure
-        from matplotlib.ticker import MaxNLocator
+        import matplotlib.figure  # noqa: F401
     except ImportError:
         raise PfaError("plots need matplotlib; pip install 'pfa-ext[plot]'") from None
+
+
+def _axes(ax: Axes | None, path: PathLike | None, across: str, up: str) -> Axes:
+    _require_matplotlib()
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import MaxNLocator
+
     if ax is None:
         options: dict[str, Any] = {"figsize": (6.4, 3.8), "layout": "constrained"}
         if path is None:  # only pyplot's figures appear in a window or a notebook
@@ -148,7 +160,7 @@ def _finish(ax: Axes, path: PathLike | None) -> Axes:
     if path is not None:
         from matplotlib import rc_context
 
-        content, format = io.BytesIO(), format_of(path, ("svg", "png", "pdf"))
+        content, format = io.BytesIO(), plot_format(path)
         undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(format)
         figure: Any = ax.figure.figure
         with rc_context({"svg.fonttype": "none", "svg.hashsalt": "pfa-ext"}):

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from pfa_ext.automaton.weighted import WeightedDFA
 from pfa_ext.core.collector import paused_collector
 from pfa_ext.core.errors import ArgumentError, FormatError, PfaError
 from pfa_ext.core.files import PathLike, write_atomically
@@ -53,7 +52,7 @@ def save(
     True
     """
     kind = kind_of_model(model)
-    format = _format_of(path, format)
+    format = format_to_save(kind, path, format)
     changes: list[str] = []
     with _naming(f"cannot write {path}"):
         text, *symbols = _render(model, kind, format, changes.append)
@@ -96,6 +95,21 @@ def is_model_file(path: PathLike) -> bool:
     return any(f".{file_name(path)}".endswith(endings) for endings in _ENDINGS.values())
 
 
+def format_to_save(kind: str, path: PathLike, format: str | None = None) -> str:
+    """Return the format that `save` would write, refusing one that holds no model of this kind."""
+    format = _format_of(path, format)
+    with _naming(f"cannot write {path}"):
+        if format == "flexfringe":
+            raise FormatError("FlexFringe's format is only read; save as .json")
+        if kind != "grammar" and format in _GRAMMAR_FORMATS:
+            raise FormatError(
+                "the format holds grammars; save an automaton as .json, or as Grammar.from_sdfa(it)"
+            )
+        if kind == "grammar" and format in ("att", *_WRITERS):
+            raise FormatError("the format holds automata; save a grammar as .json, .pcfg or .lt")
+    return format
+
+
 def _format_of(path: PathLike, format: str | None, default: str | None = None) -> str:
     name = f".{file_name(path)}" if format is None else f".{format.lower().lstrip('.')}"
     for known, endings in _ENDINGS.items():
@@ -124,8 +138,6 @@ def _render(model: Any, kind: str, format: str, tell: Tell) -> tuple[str, ...]:
     """Return the file's text, and after it that of its symbol table if it has one."""
     if format == "json":
         return (native.render(model),)
-    if format == "flexfringe":
-        raise FormatError("FlexFringe's format is only read; save as .json")
     if kind == "learned-model":
         tell("it holds the automaton without its counts and smoothing")
         model = model.automaton
@@ -138,13 +150,9 @@ def _render(model: Any, kind: str, format: str, tell: Tell) -> tuple[str, ...]:
 
         return (graphml.render(model.to_networkx()),)
     if format in _GRAMMAR_FORMATS:
-        if isinstance(model, WeightedDFA):
-            raise FormatError("the format holds grammars; save Grammar.from_sdfa(automaton)")
         from pfa_ext.formats import grammar_text
 
         return (grammar_text.render(model, format, tell),)
-    if not isinstance(model, WeightedDFA):
-        raise FormatError("the format holds automata; save a grammar as .json, .pcfg or .lt")
     if format == "att":
         return att.render(model.table, tell)
     return (_WRITERS[format](model.table, tell),)

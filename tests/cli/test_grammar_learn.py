@@ -40,8 +40,12 @@ def test_retraining_on_fasta_ignores_case_and_names_what_it_cannot_derive(cli, t
     assert Grammar.from_string(done.out).probability("m") == pytest.approx(1 / 4)
 
 
-def test_a_fit_is_printed_when_its_file_cannot_be_written(cli, pairs, tmp_path):
-    failed = cli("grammar", "learn", pairs, "-k", 1, "-o", tmp_path / "missing" / "g.json")
+def test_a_fit_is_printed_when_its_file_cannot_be_written(cli, pairs, tmp_path, monkeypatch):
+    def full(_descriptor):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("os.fsync", full)
+    failed = cli("grammar", "learn", pairs, "-k", 1, "-o", tmp_path / "g.json")
     assert failed.status == 2
     assert Grammar.from_string(failed.out).nonterminals == ("N0",)
 

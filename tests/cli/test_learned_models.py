@@ -69,6 +69,31 @@ def test_sampled_tokens_with_spaces_read_back_whole(cli, orders, write):
     assert drawn == load(orders).sample(50, seed=1)
 
 
+@pytest.mark.parametrize("word", [("open", "close"), ("Pay bill", "Ship")])
+@pytest.mark.parametrize("seed", range(8))
+def test_sampled_empty_words_read_back(cli, write, word, seed):
+    g = SDFA.from_distribution({(): "1/2", word: "1/2"})
+    text = cli("sample", write("g.json", g), "-n", 3, "--seed", seed).out
+    assert sorted(map(tuple, read_sample(write("drawn", text)))) == sorted(g.sample(3, seed=seed))
+
+
+def test_sample_says_when_it_respells_a_symbol(cli, write):
+    _, out, err = cli("sample", write("g.json", SDFA.from_distribution({("= 1",): 1})), "-n", 1)
+    assert (out, "'= 1'" in err) == ("case,activity\n1,'= 1\n", True)
+
+
+def test_a_smoothed_automaton_reads_characters_as_its_model_does(cli, write):
+    model = learn(["ab", "b", "aab"])
+    _, out, err = cli("score", write("m.json", model.smoothed()), write("w.txt", "abz\n"))
+    assert float(rows_of(out)[0]["log_probability"]) == pytest.approx(model.log_probability("abz"))
+    assert "never seen 1 symbol, such as 'z'" in err
+
+
+def test_score_gives_a_row_to_every_label(cli, write):
+    out = cli("score", write("g.json", G), write("w.abbadingo", "2 2\n1 1 b\n0 2 b a\n")).out
+    assert [row["id"] for row in rows_of(out)] == ["2", "3"]
+
+
 def test_a_model_remembers_that_lines_are_characters(cli, write, tmp_path):
     data = write("words.txt", "ab\nabab\nab\n")
     assert cli("learn", data).status == 2
@@ -137,6 +162,7 @@ def test_bad_input_is_one_message_and_harms_no_file(cli, write, orders):
         (["learn", data, "--method", "magic", "-o", orders], "magic"),
         (["learn", data, "-o", orders, "--draw", "picture.xyz"], "picture.xyz"),
         (["score", orders, data, "--only-flagged"], "--normal"),
+        (["score", orders, data, "--threshold", "nan"], "nan"),
         (["sample", heavy], "normalize"),
     ]:
         status, out, err = cli(*arguments)
