@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from pfa_ext.cli.options import Rescale
 from pfa_ext.cli.output import remark
 from pfa_ext.cli.targets import require_targets
 
@@ -21,9 +22,7 @@ def command(
         str | None, typer.Option("--to", help="The format to write, whatever the ending.")
     ] = None,
     exact: Annotated[bool, typer.Option("--exact", help="Read decimals as fractions.")] = False,
-    rescale: Annotated[
-        bool, typer.Option("--rescale", help="Scale each nonterminal's rules to sum to 1.")
-    ] = False,
+    rescale: Rescale = False,
 ) -> None:
     """Write a model in another format.
 

@@ -25,7 +25,6 @@ Restarts = Annotated[int, typer.Option(help="The number of random starts.")]
 MaxIterations = Annotated[int | None, typer.Option(help="The most updates.  [default: 2000]")]
 Tolerance = Annotated[float, typer.Option(help="Stop at this relative gain in a round.")]
 Seed = Annotated[int, typer.Option(help="The seed of the random starts.")]
-Jobs = Annotated[int, typer.Option(help="Threads; -1 is all cores.")]
 Output = Annotated[
     Path | None, typer.Option("--output", "-o", help="Save the grammar: .json, .pcfg or .lt.")
 ]
@@ -41,9 +40,7 @@ def command(
         int | None, typer.Option("--nonterminals", "-k", help="At most this many.  [default: 8]")
     ] = None,
     start: Annotated[Path | None, typer.Option(help="Retrain the rules of this grammar.")] = None,
-    rescale: Annotated[
-        bool, typer.Option("--rescale", help="Take the weights of --start as relative.")
-    ] = False,
+    rescale: options.Rescale = False,
     skip_underivable: Annotated[
         bool, typer.Option("--skip-underivable", help="Leave out what --start cannot derive.")
     ] = False,
@@ -56,7 +53,7 @@ def command(
     max_iterations: MaxIterations = None,
     tolerance: Tolerance = 1e-7,
     seed: Seed = 0,
-    jobs: Jobs = -1,
+    jobs: options.Jobs = -1,
     **reading: Any,
 ) -> None:
     """Learn a grammar, and print it or save it. Ctrl-C keeps the best fit so far.

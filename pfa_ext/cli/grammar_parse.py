@@ -33,10 +33,8 @@ def command(
     bare: Annotated[
         bool, typer.Option("--bare", help="Print no CSV: a treebank, or FASTA with structures.")
     ] = False,
-    rescale: Annotated[
-        bool, typer.Option("--rescale", help="Take the grammar's weights as relative.")
-    ] = False,
-    jobs: Annotated[int, typer.Option("--jobs", help="Threads; -1 is all cores.")] = -1,
+    rescale: options.Rescale = False,
+    jobs: options.Jobs = -1,
     **reading: Any,
 ) -> None:
     """Print each sequence's best tree as CSV. One without a parse gets -inf and the reason."""

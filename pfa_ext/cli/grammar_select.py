@@ -31,7 +31,7 @@ def command(
     max_iterations: learn.MaxIterations = None,
     tolerance: learn.Tolerance = 1e-7,
     seed: learn.Seed = 0,
-    jobs: learn.Jobs = -1,
+    jobs: options.Jobs = -1,
     **reading: Any,
 ) -> None:
     """Fit each number of nonterminals, print a row for each, and save the best."""

@@ -1,4 +1,4 @@
-"""The options of every subcommand that reads data, and the reading itself."""
+"""The options that subcommands share, and the reading of data."""
 
 from __future__ import annotations
 
@@ -52,6 +52,10 @@ Lenient = Annotated[
         "--lenient",
         help="Leave out events with an empty field, and ignore the counts in a header.",
     ),
+]
+Jobs = Annotated[int, typer.Option(help="Threads; -1 is all cores.")]
+Rescale = Annotated[
+    bool, typer.Option("--rescale", help="Scale each nonterminal's given weights to sum to 1.")
 ]
 
 
