@@ -44,7 +44,7 @@ class Matrices:
         def image(symbol: int) -> Floats:
             own = by_parent[symbol]
             lefts, rights = inside[steps.left[own]], inside[steps.right[own]]
-            return emitted[symbol] + self._products(own, lefts, rights)
+            return np.asarray(emitted[symbol] + self._products(own, lefts, rights))
 
         self._order = list(dict.fromkeys(steps.parent.tolist()))  # a helper precedes its users
         _settle(inside, image, self._order, _SWEEPS)
@@ -66,7 +66,7 @@ class Matrices:
                 second, mirrored[steps.left[second]], outside[steps.parent[second]]
             )
             total[self._initial] += is_final * (symbol == steps.start)
-            return total * (self._inside[symbol] > 0)
+            return np.where(self._inside[symbol] > 0, total, 0.0)
 
         _settle(outside, image, self._order[::-1], 10 * _SWEEPS)
         counts = np.zeros((self._terminals, len(is_final)))

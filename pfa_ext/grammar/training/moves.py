@@ -20,7 +20,7 @@ from pfa_ext.grammar.training.all_rules import AllRules, Tensors
 _SPREAD = 1.5  # of the logs of random weights; near-uniform ones linger on a saddle
 _SPLIT_SPREAD = 1.0
 _BLUR = 0.02  # the share of random weights that is mixed in after a deletion or a split
-_MERGES, _DELETIONS, _SPLITS = 3, 2, 8  # the most of each that are tried from one point
+_MERGES, _DELETIONS, _SPLITS, _FAMILIES = 3, 2, 8, 4  # the most of each to try from one point
 
 
 def random_counts(model: AllRules, rng: np.random.Generator) -> Floats:
@@ -51,7 +51,22 @@ def proposals(model: AllRules, counts: Floats, rng: np.random.Generator) -> Iter
     # Where none is spare, a merge makes room for the split.
     for roomy, spare in [(tensors, int(spares[0]))] if len(spares) else merges[:1]:
         for symbol in sorted(set(used) - {spare}, key=uses.__getitem__, reverse=True)[:_SPLITS]:
-            yield _blurred(model, _split(roomy, symbol, spare, rng), rng)
+            yield _blurred(model, _split(roomy, [symbol], [spare], rng), rng)
+    for family in _families(tensors, used)[:_FAMILIES] if len(spares) > 1 else ():
+        copies = spares[:2].tolist()
+        for crossed in (False, True):
+            split = _split(tensors, family, copies, rng)
+            yield _blurred(model, _tied(split, family, copies, crossed=crossed), rng)
+
+
+def _families(tensors: Tensors, used: list[int]) -> list[list[int]]:
+    """Return pairs of nonterminals, first those that are most often parent and child.
+
+    Where two places in a word agree, as in a palindrome, neither split gains without the other.
+    """
+    below = tensors.binary.sum(1) + tensors.binary.sum(2)
+    links = below + below.T
+    return list(map(list, sorted(combinations(used[1:], 2), key=lambda pair: -links[pair])))
 
 
 def _is_used(model: AllRules, tensors: Tensors) -> Flags:
@@ -88,15 +103,30 @@ def _without(tensors: Tensors, symbol: int) -> Tensors:
     return tensors.relabelled(np.diag(np.arange(len(tensors.binary)) != symbol).astype(float))
 
 
-def _split(tensors: Tensors, symbol: int, spare: int, rng: np.random.Generator) -> Tensors:
-    """Share a nonterminal's uses with a spare one, unevenly, so that they can drift apart."""
+def _split(
+    tensors: Tensors, symbols: list[int], spares: list[int], rng: np.random.Generator
+) -> Tensors:
+    """Share each symbol's uses with a spare one, unevenly, so that they can drift apart."""
     shares = np.eye(len(tensors.binary))
-    shares[[symbol, spare], symbol] = 0.5
+    shares[symbols, symbols] = shares[spares, symbols] = 0.5
     lexical, binary, top = tensors.relabelled(shares)
     lexical, binary = (
         part * rng.lognormal(0, _SPLIT_SPREAD, part.shape) for part in (lexical, binary)
     )
     return Tensors(lexical, binary, top)
+
+
+def _tied(split: Tensors, family: list[int], copies: list[int], *, crossed: bool) -> Tensors:
+    """Keep the rules whose members of a split family are all originals or all copies.
+
+    With `crossed`, a parent outside the family takes one of each as its children instead.
+    """
+    places = np.indices(split.binary.shape)
+    is_original, is_copy = np.isin(places, family), np.isin(places, copies)
+    is_member = is_original | is_copy
+    is_mixed = is_original.any(0) & is_copy.any(0)
+    must_mix = crossed & ~is_member[0] & is_member[1] & is_member[2]
+    return split._replace(binary=split.binary * (is_mixed == must_mix))
 
 
 def _blurred(model: AllRules, tensors: Tensors, rng: np.random.Generator) -> Floats:

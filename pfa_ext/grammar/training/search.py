@@ -52,6 +52,8 @@ def _start(model: AllRules, monitor: Monitor, stream: np.random.SeedSequence) ->
     for _ in range(_WARM_UP if stream.spawn_key[-1] % 2 and model.settings.method == "vb" else 0):
         monitor.tick()
         counts = model.expect(logarithm(model.dirichlet.frequencies(counts)))[1]
+        if monitor.best is None:  # so that an early interrupt has a fit to keep
+            monitor.report(Run.at(model.at(counts)))
     return _roughly(model, monitor, _HEAT, Run.at(model.at(counts)))
 
 

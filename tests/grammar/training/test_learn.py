@@ -84,6 +84,23 @@ def test_defaults_find_nested_pairs_and_drop_spare_nonterminals():
     assert pickle.loads(pickle.dumps(fit)).posterior == fit.posterior
 
 
+@pytest.mark.parametrize(
+    ("text", "seed", "unpaired"),
+    [
+        (
+            "S -> 'a' S 'a' [.2] | 'b' S 'b' [.2] | 'c' S 'c' [.2] | 'm' [.4]",
+            2,
+            ["amb", "bmc", "cma"],
+        ),
+        ("S -> 'g' S 'c' [.3] | 'c' S 'g' [.3] | L [.4]; L -> 'a' L [.5] | 'a' [.5]", 0, ["gag"]),
+    ],
+)
+def test_symbols_that_agree_at_a_distance_are_told_apart(text, seed, unpaired):
+    sample = Grammar.from_string(text).sample(2000, seed=2 * seed)
+    learned = learn_grammar(sample, seed=seed).grammar
+    assert sum(map(learned.probability, unpaired)) < 1e-4
+
+
 def test_merging_empties_the_spare_nonterminals_where_plain_updates_stall():
     words = list(product(range(3), repeat=4))
     options = {
@@ -182,6 +199,22 @@ def test_an_interrupted_fit_keeps_its_best_result(interrupt, n_jobs, capsys):
 def test_an_interrupted_selection_keeps_the_sizes_that_were_begun(interrupt):
     interrupt(20)
     [fit] = select_grammar(NESTED, [3, 4], n_jobs=1).fits
+    assert fit.interrupted
+
+
+def test_an_interrupt_in_the_first_warm_up_keeps_a_fit(monkeypatch):
+    calls, expect = count(), Objective.expect
+
+    def interrupted(self, log_weights):
+        if next(calls) == 5:
+            raise KeyboardInterrupt
+        return expect(self, log_weights)
+
+    monkeypatch.setattr(Objective, "expect", interrupted)
+    try:
+        fit = learn_grammar(NESTED, 3, n_jobs=1)
+    except KeyboardInterrupt:
+        pytest.fail("the fit so far was lost")
     assert fit.interrupted
 
 
