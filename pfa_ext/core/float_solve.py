@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import warnings
+import contextlib
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +19,8 @@ _DENSE_SIZE = 300
 _RESIDUAL = 1e-13  # relative to each entry, since normalising divides by the small ones too
 _NARROW_BAND = 2e9  # operations that a banded elimination may take
 _REFINEMENTS = 40
+_RESTARTS = 10
+_POWER_STEPS = 300
 
 
 def solve_irreducible(block: SparseRows, inflow: Sequence[Weight]) -> list[Weight] | None:
@@ -31,32 +33,90 @@ def solve_irreducible(block: SparseRows, inflow: Sequence[Weight]) -> list[Weigh
     # Where no row loses weight, beyond rounding, a solver would return noise of either sign.
     if np.bincount(sources, weights).min() >= 1 - np.finfo(float).eps:
         return None
+    values: Floats | None
     if size <= _DENSE_SIZE:
         system = np.eye(size)
         np.subtract.at(system, (sources, targets), weights)
-        try:
-            values = np.linalg.solve(system, constants)
-        except np.linalg.LinAlgError:
-            return None
+        values = _solve_dense(system, constants)
     else:
         from scipy.sparse import csr_array
 
         values = _solve_sparse(csr_array((weights, (sources, targets)), (size, size)), constants)
-    return list(values.tolist()) if np.all(values >= 0) else None
+    return list(values.tolist()) if values is not None and np.all(values >= 0) else None
 
 
-def _solve_sparse(matrix: Any, constants: Floats) -> Floats:
+def _solve_dense(system: Floats, constants: Floats) -> Floats | None:
+    """Try LAPACK, whose row exchanges can wipe out the entries that are far below the largest."""
+    with contextlib.suppress(np.linalg.LinAlgError), np.errstate(all="ignore"):
+        values = np.asarray(np.linalg.solve(system, constants), dtype=float)
+        is_accurate = np.abs(constants - system @ values) <= _RESIDUAL * (np.abs(system) @ values)
+        if is_accurate.all():
+            return values
+    return _eliminate(np.column_stack([system, constants]))
+
+
+def _eliminate(augmented: Floats) -> Floats | None:
+    """Pivot on the diagonal, where all pivots are positive exactly when the series converges."""
+    with np.errstate(all="ignore"):
+        for at in range(len(augmented)):
+            if not augmented[at, at] > 0:
+                return None
+            row = augmented[at, at:] / augmented[at, at]
+            augmented[:, at:] -= np.outer(augmented[:, at], row)
+            augmented[at, at:] = row
+    return augmented[:, -1]
+
+
+def _solve_sparse(matrix: Any, constants: Floats) -> Floats | None:
     """Iterate on well-mixed graphs, where elimination fills in; eliminate on long thin ones."""
     from scipy.sparse import eye_array
-    from scipy.sparse.linalg import MatrixRankWarning, spsolve
 
     system = eye_array(len(constants), format="csr") - matrix
     if len(constants) * _bandwidth(matrix) ** 2 > _NARROW_BAND:
-        values = _iterate(system, constants)
-        if values is not None:
+        if (values := _iterate(system, constants)) is not None:
             return values
-    with warnings.catch_warnings(action="ignore", category=MatrixRankWarning):
-        return np.asarray(spsolve(system.tocsc(), constants), dtype=float)  # NaN where singular
+        if _surely_diverges(matrix):
+            return None
+        if (values := _iterate(system, constants, _sweeps(system))) is not None:
+            return values
+    factors = _factorised(system, "COLAMD")
+    return None if factors is None else np.asarray(factors.solve(constants), dtype=float)
+
+
+def _factorised(system: Any, ordering: str) -> Any:
+    """Eliminate on the diagonal, which keeps the signs and so the digits of small entries."""
+    from scipy.sparse.linalg import splu
+
+    try:
+        return splu(system.tocsc(), permc_spec=ordering, diag_pivot_thresh=0)
+    except RuntimeError:  # singular
+        return None
+
+
+def _sweeps(system: Any) -> Any:
+    """Return a Gauss-Seidel sweep each way, which carries values along a whole chain at once."""
+    from scipy.sparse import tril, triu
+    from scipy.sparse.linalg import LinearOperator
+
+    lower, upper = (_factorised(part(system), "NATURAL") for part in (tril, triu))
+    diagonal = system.diagonal()
+    return LinearOperator(system.shape, lambda x: upper.solve(diagonal * lower.solve(x)))
+
+
+def _surely_diverges(matrix: Any) -> bool:
+    """Look for a vector v != 0 with Mv >= v >= 0, which bounds the spectral radius from below."""
+    if matrix.diagonal().max() >= 1:
+        return True
+    vector = np.ones(matrix.shape[0])
+    for _ in range(_POWER_STEPS):
+        vector += matrix @ vector
+        vector /= vector.max()
+    for _ in range(_POWER_STEPS):
+        shrinks = matrix @ vector < vector
+        if not shrinks.any():
+            return bool(vector.any())
+        vector[shrinks] = 0
+    return False
 
 
 def _bandwidth(matrix: Any) -> float:
@@ -67,7 +127,7 @@ def _bandwidth(matrix: Any) -> float:
     return float(np.abs(place[sources] - place[targets]).max())
 
 
-def _iterate(system: Any, constants: Floats) -> Floats | None:
+def _iterate(system: Any, constants: Floats, preconditioner: Any = None) -> Floats | None:
     """Refine until each entry's residual is small; `None` where the Krylov method stalls."""
     from scipy.sparse.linalg import gcrotmk
 
@@ -79,7 +139,9 @@ def _iterate(system: Any, constants: Floats) -> Floats | None:
         scale = np.abs(residual).max()
         if scale < np.finfo(float).tiny:
             return values
-        step, failed = gcrotmk(system, residual / scale, rtol=1e-9, maxiter=40)
+        step, failed = gcrotmk(
+            system, residual / scale, rtol=1e-9, maxiter=_RESTARTS, M=preconditioner
+        )
         if failed:
             return None
         values += scale * step

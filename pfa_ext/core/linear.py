@@ -67,7 +67,8 @@ def _solve_block(block: SparseRows, inflow: list[Weight], kind: Kind) -> Sequenc
     elif kind is Kind.SYMBOLIC:
         values = _solve_symbolic(block, inflow)
     elif len(block) == 1:
-        leak = kind.one - sum(weight for _, weight in block[0])
+        add = math.fsum if kind is Kind.FLOAT else sum  # 0.7 + 0.2 + 0.1 must not fall short of 1
+        leak = kind.one - add(weight for _, weight in block[0])
         values = [inflow[0] / leak] if leak > 0 else None
     elif kind is Kind.EXACT:
         values = _solve_exact(block, inflow)

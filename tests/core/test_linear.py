@@ -50,3 +50,31 @@ def test_only_what_reaches_a_heavy_cycle_diverges(kind, gain):
     one, half = kind.one, kind.one / 2
     rows = [[(1, one)], [(2, half)], [(1, 2 * gain * one), (3, one)], [(3, half)]]
     assert solve(rows, [one] * 4, kind) == [math.inf, math.inf, math.inf, 2]
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_entries_of_very_different_sizes_all_keep_their_digits(seed):
+    rng, size = random.Random(seed), 8
+    scales = [10.0 ** rng.randint(-40, 40) for _ in range(size)]
+    rows = [
+        [
+            (j, rng.choice([0.3, 1e-20]) * scales[j] / scales[i])
+            for j in ((i + 1) % size, *rng.choices(range(size), k=2))
+        ]
+        for i in range(size)
+    ]
+    start = [1] + [0] * (size - 1)
+    fractions = [[(j, Fraction(w)) for j, w in row] for row in rows]
+    exact = solve(fractions, list(map(Fraction, start)), Kind.EXACT)
+    found = solve(rows, list(map(float, start)), Kind.FLOAT)
+    assert np.allclose(found, np.array(exact, float), rtol=1e-10, atol=0)
+
+
+def test_a_large_system_far_past_critical_diverges_without_elimination(monkeypatch):
+    monkeypatch.setattr("scipy.sparse.linalg.splu", pytest.fail)
+    rng, size = random.Random(0), 4000
+    rows = [
+        [(j, 1 / 6 if i % 2 else 1.0) for j in ((i + 1) % size, *rng.choices(range(size), k=2))]
+        for i in range(size)
+    ]
+    assert solve(rows, [1.0] * size, Kind.FLOAT) == [math.inf] * size
