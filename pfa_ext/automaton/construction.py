@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
 from pfa_ext.automaton.table import Row, State, Table
-from pfa_ext.core.alphabet import END, Alphabet, Symbol, canonical_order
+from pfa_ext.core.alphabet import END, Alphabet, Symbol, as_set, canonical_order
 from pfa_ext.core.collector import paused_collector
 from pfa_ext.core.errors import ModelError, WeightError
-from pfa_ext.core.weights import Weight, WeightLike, as_weight, kind_of
+from pfa_ext.core.weights import Kind, Weight, WeightLike, as_weight, brief, kind_of
 
 Arc: TypeAlias = tuple[State, Symbol, State, WeightLike]
 TransitionWeights: TypeAlias = Mapping[Any, Mapping[Any, WeightLike]]
 FinalWeights: TypeAlias = Mapping[Any, WeightLike]
+
+_LEAST_FLOAT = 5e-324
 
 
 def weighted_arcs(
@@ -52,9 +55,11 @@ def build_table(
     for arc in arcs:
         if not isinstance(arc, tuple | list) or len(arc) != 4:
             raise ModelError(f"an arc is (source, symbol, target, weight), not {arc!r}")
+    if not isinstance(final_weights, Mapping):
+        raise ModelError("final_weights maps each state that may stop to a weight, as in {0: 1}")
     if states is None:
-        states = {initial_state, *final_weights, *(end for arc in arcs for end in (arc[0], arc[2]))}
-    names = canonical_order(set(states))
+        states = [initial_state, *final_weights, *(end for arc in arcs for end in (arc[0], arc[2]))]
+    names = canonical_order(as_set(states, "states"))
     index = _Index(zip(names, range(len(names)), strict=True))
     alphabet = Alphabet((arc[1] for arc in arcs) if symbols is None else symbols)
     if None in index:
@@ -75,11 +80,21 @@ def build_table(
     stops = {index[state]: _weight(value, state, END) for state, value in final_weights.items()}
 
     kind = kind_of([*stops.values(), *(weight for row in rows for _, weight in row.values())])
-    convert, finals = kind.convert, [kind.zero] * len(names)
+    convert = _as_float if kind is Kind.FLOAT else kind.convert
+    finals = [kind.zero] * len(names)
     for state, weight in stops.items():
         finals[state] = convert(weight)
     rows = [{a: (to, convert(w)) for a, (to, w) in sorted(row.items()) if w} for row in rows]
     return Table(alphabet, rows, finals, index[initial_state], names, kind)
+
+
+def _as_float(weight: Weight) -> float:
+    if type(weight) is not float and weight and not _LEAST_FLOAT <= weight <= sys.float_info.max:
+        raise WeightError(
+            f"one float makes every weight a float, but {brief(weight)} is out of their range; "
+            "write the floats exactly, as text such as '0.1'"
+        )
+    return float(weight)
 
 
 class _Index(dict[State, int]):

@@ -17,6 +17,7 @@ from pfa_ext.automaton.reachability import exits, trim, witness
 from pfa_ext.automaton.table import Table, aligned
 from pfa_ext.core.alphabet import Word
 from pfa_ext.core.collector import paused_collector
+from pfa_ext.core.errors import require_tolerance
 from pfa_ext.core.linear import is_infinite
 from pfa_ext.core.weights import Kind, Weight, same_weight, simplified
 
@@ -62,10 +63,15 @@ def _scaled(value: Weight, numerator: Weight, denominator: Weight) -> Weight:
 @paused_collector()
 def counterexample(first: Table, second: Table, tolerance: float = 0.0) -> Word | None:
     """Return a short word whose weights differ by more than a relative tolerance, or `None`."""
+    require_tolerance(tolerance)
     if _are_alike(first, second):
         return None
     both, right_start = _side_by_side(first, second, literal=not tolerance)
     codes = _search(both, right_start, tolerance)
+    if codes is not None and both.kind is Kind.FLOAT:
+        weights = both.weight(codes), both.weight(codes, right_start)
+        if all(weights) and same_weight(*weights, tolerance):  # a ratio left the range of floats
+            codes = _search(both.converted(Kind.EXACT), right_start, tolerance)
     return None if codes is None else both.alphabet.decode(codes)
 
 
@@ -122,7 +128,7 @@ def _refuted(both: Table, claims: list[_Claim], last: int, tolerance: float) -> 
     suffix = witness(exits(both), claims[last].left)
 
     def weight_from(start: int) -> Weight:
-        return replace(both, initial=start).weight(suffix)
+        return both.weight(suffix, start)
 
     for index in range(last, -1, -1):
         left, right, ratio, _, _ = claims[index]
@@ -144,6 +150,7 @@ def is_close(first: Table, second: Table, tolerance: float) -> bool:
 
     Where a mass is 0 or infinite there are no such chances, and word weights are compared.
     """
+    require_tolerance(tolerance)
     first, second = aligned(first.converted(Kind.FLOAT), second.converted(Kind.FLOAT))
     masses = [total_mass(first), total_mass(second)]
     if not all(masses) or any(map(is_infinite, masses)):

@@ -7,12 +7,15 @@ weighted by how often one word makes that choice.
 from __future__ import annotations
 
 import math
+import sys
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
+from itertools import starmap
 from typing import Any, Literal, TypeAlias
 
-from pfa_ext.automaton.mass import require_finite
+from pfa_ext.automaton.mass import exact_rows, require_finite
 from pfa_ext.automaton.pairs import product
+from pfa_ext.automaton.precision import LONG_RUN, needs_fractions
 from pfa_ext.automaton.reachability import reachable
 from pfa_ext.automaton.table import Table, aligned
 from pfa_ext.core.errors import ArgumentError
@@ -23,7 +26,7 @@ Grouping: TypeAlias = Literal["transition", "symbol", "state"]
 _LogTerms: TypeAlias = Iterable[tuple[Weight, Weight]]
 """The (coefficient, argument) of each logarithm in a sum."""
 
-_WELL_CONDITIONED = 1e5  # a float solve loses about as many digits as the expected length has
+_SERIES = 1_000  # within one part in this many of 1, ln x and x - 1 nearly cancel
 _TRIAL_DIVISION = 10_000
 
 
@@ -69,12 +72,15 @@ def entropy(table: Table, *, exact: bool) -> Any:
         for state, visits in enumerate(_visits(table, closed))
         for weight in _choices(table, state).values()
     )
-    return _closed_sum(terms) if closed else _float_sum(terms)
+    return _closed_sum(terms) if closed else math.fsum(starmap(_times_log, terms)) + 0.0
 
 
 def divergence(first: Table, second: Table, *, exact: bool) -> Any:
     """Return the mean, under the first table, of the logarithm of the two probabilities' ratio."""
-    closed, kind = _is_closed_form(exact, first, second), max(first.kind, second.kind)
+    closed = _is_closed_form(exact, first, second)
+    if needs_fractions(first, second):
+        first, second = exact_rows(first), exact_rows(second)
+    kind = max(first.kind, second.kind)
     both = product(*aligned(first.converted(kind), second.converted(kind)))
     choices = [(_choices(both.first, q), _choices(both.second, r)) for q, r in both.pairs]
     if not all(ours.keys() <= theirs.keys() for ours, theirs in choices):
@@ -84,12 +90,18 @@ def divergence(first: Table, second: Table, *, exact: bool) -> Any:
 
         return sympy.oo
     pair_visits = _visits(both.weighted(lambda weight, _: weight), closed)
-    terms = (
-        (visits * weight, weight / theirs[choice])
-        for visits, (ours, theirs) in zip(pair_visits, choices, strict=True)
-        for choice, weight in ours.items()
+    visited = zip(pair_visits, choices, strict=True)
+    if closed:
+        return _closed_sum(
+            (visits * weight, weight / theirs[choice])
+            for visits, (ours, theirs) in visited
+            for choice, weight in ours.items()
+        )
+    return math.fsum(
+        _divergence_term(visits, ours.get(choice, 0), weight)
+        for visits, (ours, theirs) in visited
+        for choice, weight in theirs.items()
     )
-    return _closed_sum(terms) if closed else _float_sum(terms)
 
 
 def _choices(table: Table, state: int) -> dict[int | None, Weight]:
@@ -108,17 +120,40 @@ def _visits(table: Table, closed: bool) -> list[Weight]:
     """Return the expected visits, in floats where those are both wanted and accurate."""
     if not closed:
         visits = prefix_masses(table.converted(Kind.FLOAT))
-        if table.kind is Kind.FLOAT or sum(visits) < _WELL_CONDITIONED:
+        if table.kind is Kind.FLOAT or sum(visits) < LONG_RUN:
             return require_finite(visits)
     return prefix_masses(table)
 
 
-def _float_sum(terms: _LogTerms) -> float:
-    def logarithm(value: Weight) -> float:
-        return math.log1p(value - 1) if 0.5 < value < 2 else log_weight(value)
+def _times_log(factor: Weight, value: Weight) -> float:
+    """Return factor ln(value), also where a huge factor meets a value that rounds to 1."""
+    if not 0.5 < value < 2:
+        return _as_float(factor) * log_weight(value)
+    step = float(value - 1)
+    return _as_float(factor * (value - 1)) * (math.log1p(step) / step if step else 1.0)
 
-    # Neither sum is negative, but for rounding.
-    return max(0.0, math.fsum(float(factor) * logarithm(value) for factor, value in terms))
+
+def _divergence_term(visits: Weight, p: Weight, q: Weight) -> float:
+    """Return visits (p ln(p/q) - p + q). The added terms sum to 0, and leave nothing to cancel."""
+    if not p:
+        return _as_float(visits * q)
+    gap: Any = q - p
+    if abs(gap) * _SERIES < p:
+        series = sum(float(-gap / p) ** power / (power + 2) for power in range(6))
+        return _as_float(visits * gap * (gap / p)) * series
+    if abs(gap) < p / 2:
+        return _as_float(visits * p) * (float(gap / p) - math.log1p(gap / p))
+    if visits * p > sys.float_info.max:
+        return math.inf
+    return float(visits * p) * (log_weight(p) - log_weight(q)) + _as_float(visits * gap)
+
+
+def _as_float(value: Weight) -> float:
+    """Round a number, to an infinity where it is past the largest float."""
+    try:
+        return float(value)
+    except OverflowError:
+        return math.inf if value > 0 else -math.inf
 
 
 def _closed_sum(terms: _LogTerms) -> Any:

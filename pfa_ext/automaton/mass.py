@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
+import math
+import sys
 from fractions import Fraction
 
+from pfa_ext.automaton.precision import balanced
 from pfa_ext.automaton.reachability import entrances, exits, incoming_arcs, trim
 from pfa_ext.automaton.table import Table
 from pfa_ext.core.errors import ModelError
@@ -16,9 +20,11 @@ from pfa_ext.core.weights import (
     from_flint,
     same_weight,
     simplified,
+    times_power_of_two,
     to_flint,
 )
 
+_SMALL_MASS = sys.float_info.min / sys.float_info.epsilon  # below this, terms lose digits
 _MEND = "use WeightedDFA(...).normalize() to turn any weights into probabilities"
 
 
@@ -55,8 +61,25 @@ def require_finite(masses: list[Weight]) -> list[Weight]:
 
 def total_mass(table: Table) -> Weight:
     """Return the sum of the weights of all words."""
-    table = trim(table)
-    return suffix_masses(table)[table.initial]
+    table, mass, exponent = _masses_in_range(trim(table))
+    total = mass[table.initial]
+    return times_power_of_two(float(total), exponent) if exponent else total
+
+
+def _masses_in_range(table: Table) -> tuple[Table, list[Weight], int]:
+    """Return a trim table over some power of two, its suffix masses, and that exponent."""
+    mass = suffix_masses(table)
+    if table.kind is not Kind.FLOAT or not any(table.finals):
+        return table, mass, 0
+    if min(mass) < _SMALL_MASS or (max(mass) == math.inf and _has_heavy_row(table)):
+        with contextlib.suppress(OverflowError):  # only a cycle far above weight 1 does that
+            table, exponent = balanced(table)
+            return table, suffix_masses(table), exponent
+    return table, mass, 0
+
+
+def _has_heavy_row(table: Table) -> bool:
+    return bool(max(row_sums(table)) > 1 + ROW_TOLERANCE)
 
 
 def row_sums(table: Table) -> list[Weight]:
@@ -73,8 +96,7 @@ def normalize(table: Table) -> Table:
     Scaling each arc by the suffix mass of its target over that of its source
     telescopes along a path, so every word's weight is divided by the total mass.
     """
-    table = trim(table)
-    mass = suffix_masses(table)
+    table, mass, _ = _masses_in_range(trim(table))
     if is_infinite(mass[table.initial]):
         raise ModelError("the total mass is infinite, so there is no distribution; lighten a cycle")
     if not any(table.finals):
@@ -103,6 +125,11 @@ def rescale_rows(table: Table) -> Table:
         arc=lambda source, weight, _: weight / sums[source],
         final=lambda state, weight: weight / sums[state] if weight else weight,
     )
+
+
+def exact_rows(table: Table) -> Table:
+    """Take the floats of a stochastic table at their binary values, each row summing to one."""
+    return rescale_rows(table.converted(Kind.EXACT))
 
 
 def float_table(table: Table) -> Table:

@@ -16,7 +16,7 @@ from typing import Any
 from pfa_ext.automaton.reachability import incoming_arcs, renumbered
 from pfa_ext.automaton.table import Table
 from pfa_ext.core.collector import paused_collector
-from pfa_ext.core.errors import ArgumentError
+from pfa_ext.core.errors import require_tolerance
 from pfa_ext.core.weights import Kind, same_weight
 
 ROUNDING = 1e-10
@@ -26,8 +26,7 @@ ROUNDING = 1e-10
 @paused_collector()
 def minimize(table: Table, tolerance: float = ROUNDING) -> Table:
     """Merge the states of a stochastic table that have the same suffix distribution."""
-    if not 0 <= tolerance < 1:
-        raise ArgumentError(f"tolerance must be at least 0 and below 1, not {tolerance}")
+    require_tolerance(tolerance)
     table = renumbered(table)
     block_of = _refine(table, _equal_rows(table, _weight_key(table, tolerance)))
     first: dict[int, int] = {}

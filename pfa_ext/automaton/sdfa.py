@@ -13,7 +13,9 @@ from automata.fa.dfa import DFA
 from pfa_ext.automaton import expectations, likeliest, mass, minimization, pairs, sources
 from pfa_ext.automaton.construction import FinalWeights, TransitionWeights
 from pfa_ext.automaton.patterns import Pattern
+from pfa_ext.automaton.precision import needs_fractions
 from pfa_ext.automaton.reachability import reachable
+from pfa_ext.automaton.table import Table
 from pfa_ext.automaton.weighted import WeightedDFA
 from pfa_ext.core.alphabet import END, Symbol, Word
 from pfa_ext.core.arrays import Floats, Seed
@@ -21,14 +23,13 @@ from pfa_ext.core.errors import ArgumentError, ModelError, WordError, require_co
 from pfa_ext.core.sample import Sample, SampleLike, as_sample
 from pfa_ext.core.weights import (
     ROW_TOLERANCE,
+    Kind,
     Weight,
     WeightLike,
     as_weight,
     brief,
     log_weight,
-    product,
     same_weight,
-    simplified,
 )
 
 if TYPE_CHECKING:
@@ -61,6 +62,8 @@ class SDFA(WeightedDFA):
 
         A transition without a weight has weight 0, so a trap state needs no mention.
         """
+        if not isinstance(dfa, DFA):
+            raise ArgumentError(f"from_dfa takes a DFA, not a {type(dfa).__name__}")
         if transition_weights is None and final_weights is None:
             return cls.from_table(sources.uniform_table(dfa))
         if transition_weights is None or final_weights is None:
@@ -85,6 +88,8 @@ class SDFA(WeightedDFA):
     @classmethod
     def from_distribution(cls, probabilities: Mapping[Any, WeightLike]) -> Self:
         """Build the prefix tree of a finite distribution, given as word to probability."""
+        if not isinstance(probabilities, Mapping):
+            raise ArgumentError("give a mapping of word to probability, or use prefix_tree(words)")
         weights = [as_weight(p, f"the probability of {w!r}") for w, p in probabilities.items()]
         total = sum(weights)
         if not same_weight(total, 1, ROW_TOLERANCE if isinstance(total, float) else 0.0):
@@ -99,6 +104,14 @@ class SDFA(WeightedDFA):
     ) -> Self:
         """Draw an exact, trim automaton. A `density` below 1 leaves out some arcs and stops."""
         return cls.from_table(sources.random_table(states, alphabet, density, seed))
+
+    def total_mass(self) -> Weight:
+        """Return the sum of the probabilities of all words, which is one."""
+        return self._rounded(mass.total_mass(self._solvable))
+
+    def normalize(self) -> Self:
+        """Return the same distribution, on the states that matter."""
+        return self.from_table(mass.normalize(self._solvable).converted(self.table.kind))
 
     def probability(self, word: Word) -> Weight:
         """Return the probability of a word. For a long word of floats, use `log_probability`."""
@@ -121,9 +134,7 @@ class SDFA(WeightedDFA):
 
     def prefix_probability(self, word: Word) -> Weight:
         """Return the probability that a word starts with the given one."""
-        state, weights = self.table.follow(self.table.alphabet.encode(word))
-        kind = self.table.kind
-        return kind.zero if state is None else simplified(product(weights, kind))
+        return self.table.path_weight(self.table.alphabet.encode(word))
 
     def next_symbol_distribution(self, prefix: Word = ()) -> dict[Any, Weight]:
         """Return the positive chances of what follows a prefix; the key `END` is stopping."""
@@ -147,11 +158,11 @@ class SDFA(WeightedDFA):
         >>> g.probability_of(["a", ..., "b"]), g.condition("a.*b").probability("ab")
         (Fraction(1, 9), Fraction(1, 3))
         """
-        return mass.total_mass(pairs.matching(self.table, pattern))
+        return self._rounded(mass.total_mass(pairs.matching(self._solvable, pattern)))
 
     def condition(self, pattern: Pattern) -> Self:
         """Return the distribution of the words that match a pattern."""
-        return self.from_table(pairs.condition(self.table, pattern))
+        return self.from_table(pairs.condition(self._solvable, pattern).converted(self.table.kind))
 
     def minimize(self, *, tolerance: float = minimization.ROUNDING) -> Self:
         """Return the automaton of fewest states for this distribution, with states 0, 1, ...
@@ -176,15 +187,16 @@ class SDFA(WeightedDFA):
         >>> g.entropy(), g.entropy(exact=True)
         (1.386294..., 2*log(2))
         """
-        return expectations.entropy(self.table, exact=exact)
+        return expectations.entropy(self.table if exact else self._solvable, exact=exact)
 
     def expected_length(self) -> Weight:
         """Return the mean number of symbols in a word."""
-        return expectations.expected_length(self.table)
+        return self._rounded(expectations.expected_length(self._solvable))
 
     def expected_counts(self, by: expectations.Grouping = "transition") -> dict[Any, Weight]:
         """Return one word's mean uses of each (state, symbol), or else by "symbol" or "state"."""
-        return expectations.expected_counts(self.table, by)
+        counts = expectations.expected_counts(self._solvable, by)
+        return {key: self._rounded(count) for key, count in counts.items()}
 
     def sample(self, n: int, *, seed: Seed = None) -> Sample:
         """Draw `n` independent words."""
@@ -193,6 +205,16 @@ class SDFA(WeightedDFA):
     def to_exact(self) -> Self:
         """Return the automaton with fractions for floats, each row summing to exactly one."""
         return self.from_table(mass.rescale_rows(mass.exact_table(self.table)))
+
+    @cached_property
+    def _solvable(self) -> Table:
+        """The table for linear solves: in fractions, where its floats would lose their digits."""
+        return mass.exact_rows(self.table) if needs_fractions(self.table) else self.table
+
+    def _rounded(self, result: Weight) -> Weight:
+        if self.table.kind is not Kind.FLOAT:
+            return result
+        return float(mass.require_finite([result])[0])
 
     @cached_property
     def _flat(self) -> FlatTable:

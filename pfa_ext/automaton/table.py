@@ -43,9 +43,11 @@ class Table:
         yield from self.finals
         yield from (weight for row in self.rows for _, weight in row.values())
 
-    def follow(self, codes: Iterable[int]) -> tuple[int | None, list[Weight]]:
+    def follow(
+        self, codes: Iterable[int], start: int | None = None
+    ) -> tuple[int | None, list[Weight]]:
         """Return the state after a coded word (`None` off the arcs) and the weights on the way."""
-        state = self.initial
+        state = self.initial if start is None else start
         weights: list[Weight] = []
         for symbol in codes:
             arc = self.rows[state].get(symbol)
@@ -55,12 +57,17 @@ class Table:
             weights.append(arc[1])
         return state, weights
 
-    def weight(self, codes: Iterable[int]) -> Weight:
-        """Return the weight of a coded word."""
-        state, weights = self.follow(codes)
+    def weight(self, codes: Iterable[int], start: int | None = None) -> Weight:
+        """Return the weight of a coded word, from the initial state or another."""
+        state, weights = self.follow(codes, start)
         if state is None:
             return self.kind.zero
         return simplified(product([*weights, self.finals[state]], self.kind))
+
+    def path_weight(self, codes: Iterable[int]) -> Weight:
+        """Return the product along a coded word's arcs, without the final weight."""
+        state, weights = self.follow(codes)
+        return self.kind.zero if state is None else simplified(product(weights, self.kind))
 
     @paused_collector()
     def reweighted(

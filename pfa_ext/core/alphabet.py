@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from numbers import Integral, Real
 from typing import Any, TypeAlias, TypeVar
 
-from pfa_ext.core.errors import WordError
+from pfa_ext.core.errors import ArgumentError, WordError
 
 Symbol: TypeAlias = Hashable
 Word: TypeAlias = Sequence[Any]
@@ -61,6 +61,17 @@ def canonical_order(values: Iterable[H]) -> list[H]:
     return sorted(items, key=None if plain else canonical_key)
 
 
+def as_set(values: Iterable[H], name: str) -> set[H]:
+    """Collect states or symbols, refusing a count in their place, or one that is a list."""
+    try:
+        return set(values)
+    except TypeError as error:
+        raise ArgumentError(
+            f"the {name} must be a collection of hashable values, such as strings, integers or "
+            f"tuples, but {error}"
+        ) from None
+
+
 def require_word(word: object) -> None:
     """Refuse what is not a sequence of symbols."""
     if not isinstance(word, Iterable) or isinstance(word, Set | Mapping):
@@ -81,7 +92,7 @@ class Alphabet:
     """
 
     def __init__(self, symbols: Iterable[Symbol]) -> None:
-        self.symbols: tuple[Any, ...] = tuple(canonical_order(set(symbols)))
+        self.symbols: tuple[Any, ...] = tuple(canonical_order(as_set(symbols, "symbols")))
         self.index: dict[Symbol, int] = {symbol: code for code, symbol in enumerate(self.symbols)}
         own = [symbol for symbol in self.symbols if symbol is not UNKNOWN]
         self._is_text = bool(own) and all(isinstance(symbol, str) for symbol in own)

@@ -1,5 +1,7 @@
 """The family of exceptions. Each message names the cause, the place and the mend."""
 
+from numbers import Real
+
 from automata.base.exceptions import AutomatonException
 
 
@@ -41,3 +43,9 @@ def require_count(name: str, value: object, least: int = 0) -> int:
     if index is None or isinstance(value, bool) or index() < least:
         raise ArgumentError(f"{name} must be a whole number of at least {least}, not {value!r}")
     return int(index())
+
+
+def require_tolerance(tolerance: object) -> None:
+    """Refuse a relative tolerance that is not a number from 0 up to, but not including, 1."""
+    if not (isinstance(tolerance, Real) and 0 <= float(tolerance) < 1):
+        raise ArgumentError(f"tolerance must be at least 0 and below 1, not {tolerance!r}")

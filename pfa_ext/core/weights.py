@@ -202,7 +202,21 @@ def product(weights: Iterable[Weight], kind: Kind) -> Weight:
         while len(factors) > 1:
             factors = [math.prod(factors[at : at + 2]) for at in range(0, len(factors), 2)]
         return from_flint(factors[0])
+    if kind is Kind.FLOAT and max(factors, default=0) > 1:  # a partial product may leave the range
+        mantissa, exponent = 1.0, 0
+        for part, shift in map(math.frexp, factors):
+            mantissa, carry = math.frexp(mantissa * part)
+            exponent += shift + carry
+        return times_power_of_two(mantissa, exponent)
     return math.prod(factors, start=kind.one)
+
+
+def times_power_of_two(value: float, exponent: int) -> float:
+    """Scale a float. Past the largest one the result is infinite, as a product would be."""
+    try:
+        return math.ldexp(value, exponent)
+    except OverflowError:
+        return math.inf
 
 
 class _LowestTerms(NamedTuple):

@@ -87,8 +87,9 @@ def test_a_weight_outside_the_floats_is_not_rounded_away(weight):
         weighted([(0, "a", 1, weight)], {0: 1, 1: 1}).to_float()
 
 
-def test_a_float_loop_of_one_gives_an_error_and_no_number():
-    g = SDFA.from_arcs([(0, "a", 0, 1.0)], final_weights={0: 1e-20}, initial_state=0)
-    for compute in (g.entropy, lambda: distance(g, E, 2)):
+def test_a_large_float_cycle_of_one_gives_an_error_and_no_number():
+    arcs = [(state, "a", (state + 1) % 250, 1.0) for state in range(250)]
+    g = SDFA.from_arcs(arcs, final_weights={0: 1e-20}, initial_state=0)
+    for compute in (g.entropy, g.expected_length, lambda: distance(g, E, 2)):
         with pytest.raises(ModelError, match="to_exact"):
             compute()

@@ -13,7 +13,8 @@ from pfa_ext.automaton.distance.powers import PowerSums
 from pfa_ext.automaton.distance.result import Distance
 from pfa_ext.automaton.equivalence import counterexample
 from pfa_ext.automaton.estimation import Distribution, distribution_tables
-from pfa_ext.automaton.mass import rescale_rows
+from pfa_ext.automaton.mass import exact_rows
+from pfa_ext.automaton.precision import needs_fractions
 from pfa_ext.automaton.table import Table, aligned
 from pfa_ext.core.errors import ArgumentError, require_count
 from pfa_ext.core.weights import Kind
@@ -54,7 +55,18 @@ def distance(
     <Distance of order infinity: 1/4, at ''>
     """
     budget = _budget(order, tolerance, max_steps)
-    first, second = _comparable(*distribution_tables(a, b))
+    first, second = distribution_tables(a, b)
+    if needs_fractions(first, second):
+        return _in_floats(_distance(exact_rows(first), exact_rows(second), order, budget))
+    return _distance(first, second, order, budget)
+
+
+def _in_floats(found: Distance) -> Distance:
+    return replace(found, lower=float(found.lower), upper=float(found.upper), power=None)
+
+
+def _distance(first: Table, second: Table, order: float, budget: Budget) -> Distance:
+    first, second = _comparable(first, second)
     differing = counterexample(first, second)
     if differing is None:
         zero = first.kind.zero
@@ -108,7 +120,5 @@ def _power_distance(first: Table, second: Table, order: int, budget: Budget) -> 
     noise = _ROUNDING * magnitude
     if order > 1 and upper <= 1e8 * noise and len(first) * len(second) <= _FEW_PAIRS:
         # The binomial terms cancelled. Floats are fractions, and those lose no digits.
-        left, right = (rescale_rows(table.converted(Kind.EXACT)) for table in (first, second))
-        found = _power_distance(left, right, order, budget)
-        return Distance(order, float(found.lower), float(found.upper))
+        return _in_floats(_power_distance(exact_rows(first), exact_rows(second), order, budget))
     return Distance.from_powers(order, max(0.0, lower - noise), max(0.0, upper) + noise)
