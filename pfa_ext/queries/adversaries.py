@@ -7,7 +7,6 @@ answer is true of every secret in `remaining`, and a learner that stops early is
 
 from __future__ import annotations
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from fractions import Fraction
@@ -100,7 +99,7 @@ class Adversary(Oracle, ABC):
 
     def _prefix_probability(self, word: Spelled) -> Weight:
         if self._evades(word):
-            return _path_weight(self._decoy, word)
+            return self._decoy.table.path_weight(self._decoy.alphabet.encode(word))
         return self.reveal().prefix_probability(word)
 
     def _counterexample(self, hypothesis: WeightedDFA) -> Word | None:
@@ -201,10 +200,5 @@ class ExtensionAdversary(Adversary):
 
     def _prefix_probability(self, word: Spelled) -> Weight:
         if len(word) <= self.length:  # the same under every secret
-            return _path_weight(self._decoy, word)
+            return self._decoy.table.path_weight(self._decoy.alphabet.encode(word))
         return super()._prefix_probability(word)
-
-
-def _path_weight(automaton: WeightedDFA, word: Word) -> Weight:
-    state, weights = automaton.table.follow(automaton.table.alphabet.encode(word))
-    return 0 if state is None else math.prod(weights)

@@ -12,7 +12,7 @@ from automata.fa.dfa import DFA
 
 from pfa_ext.automaton.sdfa import SDFA
 from pfa_ext.automaton.weighted import WeightedDFA
-from pfa_ext.core.alphabet import Alphabet, Symbol, Word
+from pfa_ext.core.alphabet import Alphabet, Symbol, Word, as_set
 from pfa_ext.core.arrays import Seed
 from pfa_ext.core.errors import ArgumentError, require_count
 from pfa_ext.queries.conformance import IndexedDFA, conformance_tests
@@ -45,6 +45,7 @@ IsMember: TypeAlias = Callable[[Any], object]
 Equivalence: TypeAlias = DFA | Callable[[DFA], Word | None]
 
 _ZERO = Fraction(0)
+_CHECKED_ROUNDS = 32  # after these, being a counterexample settles a word's verdict, unasked
 
 
 class ReductionOracle(Oracle):
@@ -183,8 +184,12 @@ class ReductionOracle(Oracle):
             "equivalence", SYMBOLS_PER_ARC * len(dfa.states) * len(self._letters)
         )
         word = checked_word(self._letters, self._equivalence(dfa), "equivalence")
-        if word is not None and self._verdicts[word] == dfa.accepts_input(word):
-            raise FalseCounterexample(word)
+        if word is not None:
+            verdict = not dfa.accepts_input(word)
+            if self.dfa_counts["equivalence"] > _CHECKED_ROUNDS:
+                self._verdicts.setdefault(word, verdict)
+            if self._verdicts[word] != verdict:
+                raise FalseCounterexample(word)
         if self._on_round is not None:
             self._on_round(Round(self.dfa_counts["equivalence"], dfa, word, self.dfa_counts.copy()))
         return word
@@ -234,7 +239,7 @@ def learn_dfa(
     >>> len(dfa.states), dfa.accepts_input("1001")
     (3, True)
     """
-    symbols = frozenset(alphabet)
+    symbols = as_set(alphabet, "symbols")
     bound = MAX_STATES if max_states is None else require_count("max_states", max_states, 1)
     oracle = ReductionOracle(
         is_member,
@@ -279,16 +284,37 @@ def sdfa_from_membership(
     equivalence: Equivalence | None = None,
     *,
     signs: Signs = SIGNS,
-    **options: Any,
+    max_states: int | None = None,
+    epsilon: float | None = None,
+    delta: float | None = None,
+    distribution: Distribution | None = None,
+    probes: int | None = None,
+    max_queries: int | None = MAX_QUERIES,
+    on_round: Callable[[Round[DFA]], object] | None = None,
+    seed: Seed = 0,
 ) -> SDFA:
     """Build the reduction of a language that is known only as a black box.
 
-    The options are those of `learn_dfa`.
+    As for `learn_dfa`, one of three things must stand in for equivalence: `equivalence`,
+    `max_states`, or `epsilon` and `delta`.
 
     >>> sdfa = sdfa_from_membership(lambda word: "ab" in word, "ab", max_states=8)
     >>> sdfa.probability("ab+"), sdfa.probability("ba-")
     (Fraction(1, 32), Fraction(1, 32))
     """
-    symbols = frozenset(alphabet)
+    symbols = as_set(alphabet, "symbols")
     signs = checked_signs(signs, symbols)
-    return reduce_dfa(learn_dfa(is_member, symbols, equivalence, **options), signs)
+    dfa = learn_dfa(
+        is_member,
+        symbols,
+        equivalence,
+        max_states=max_states,
+        epsilon=epsilon,
+        delta=delta,
+        distribution=distribution,
+        probes=probes,
+        max_queries=max_queries,
+        on_round=on_round,
+        seed=seed,
+    )
+    return reduce_dfa(dfa, signs)

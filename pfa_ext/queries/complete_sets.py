@@ -52,10 +52,10 @@ def complete_set(sdfa: SDFA) -> frozenset[Word]:
 def _separator(table: Table, q: int, r: int, witnesses: Sequence[list[int]]) -> list[int]:
     """Return a suffix on which two states' weights have another ratio than on q's witness."""
     tolerance = ROW_TOLERANCE if table.kind is Kind.FLOAT else 0.0
-    ratio = _weight(table, r, witnesses[q]) / _weight(table, q, witnesses[q])
+    ratio = table.weight(witnesses[q], r) / table.weight(witnesses[q], q)
     nearby = [[symbol, *witnesses[target]] for symbol, (target, _) in table.rows[r].items()]
     for suffix in (witnesses[r], *nearby):
-        if differ(_weight(table, r, suffix), ratio * _weight(table, q, suffix), tolerance):
+        if differ(table.weight(suffix, r), ratio * table.weight(suffix, q), tolerance):
             return suffix
     scaled = replace(table, initial=q, finals=[ratio * final for final in table.finals])
     word = equivalence.counterexample(scaled, replace(table, initial=r), tolerance)
@@ -86,7 +86,7 @@ def completeness_gap(sdfa: SDFA, words: SampleLike) -> str | None:
                 f"from the state after {names[source]!r}"
             )
     suffixes = list(map(alphabet.encode, suffixes_of(alphabet, spelled)))
-    rows = {state: [_weight(table, state, suffix) for suffix in suffixes] for state in names}
+    rows = {state: [table.weight(suffix, state) for suffix in suffixes] for state in names}
     for q, r in combinations(rows, 2):
         if are_proportional(rows[q], rows[r], ROW_TOLERANCE):
             return f"no two suffixes part the states after {names[q]!r} and {names[r]!r}"
@@ -117,10 +117,6 @@ def suffixes_of(alphabet: Alphabet, words: Iterable[Spelled]) -> list[Spelled]:
     """Return the suffixes of some words, the empty one first."""
     found = {word[cut:] for word in words for cut in range(len(word))}
     return [alphabet.decode([]), *sorted(found, key=shortlex(alphabet))]
-
-
-def _weight(table: Table, start: int, codes: Sequence[int]) -> Weight:
-    return replace(table, initial=start).weight(codes)
 
 
 def _arcs_used(table: Table, codes: Sequence[int]) -> list[tuple[int, int]]:

@@ -6,10 +6,10 @@ weighted automata of any mass: if they had to be distributions, both theorems wo
 
 from __future__ import annotations
 
+import reprlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import count
-from numbers import Real
 from typing import Generic, Literal, NamedTuple, TypeVar
 
 import numpy as np
@@ -20,7 +20,7 @@ from pfa_ext.automaton.table import Row, Table
 from pfa_ext.automaton.weighted import WeightedDFA
 from pfa_ext.core.alphabet import Word
 from pfa_ext.core.arrays import Seed
-from pfa_ext.core.errors import ArgumentError, ModelError, require_count
+from pfa_ext.core.errors import ArgumentError, ModelError, require_count, require_tolerance
 from pfa_ext.core.linear import is_infinite
 from pfa_ext.core.weights import ROW_TOLERANCE, Kind, Weight, brief, kind_of
 from pfa_ext.queries.ledger import MAX_QUERIES, FalseCounterexample, OracleError, Spelled
@@ -102,6 +102,12 @@ class TreeLearner:
         for test in self._tests(word):
             if differ(tree.predict(test), tree.values[test], self.tolerance / 2):
                 return test
+        if self._arithmetic is Kind.FLOAT:
+            raise OracleError(
+                f"the hypothesis agrees with the oracle's floats on the counterexample "
+                f"{reprlib.repr(word)}, so underflow or the tolerance hides the difference, or "
+                "there is none; answer with fractions (to_exact() gives them)"
+            )
         raise FalseCounterexample(word)
 
     def _tests(self, word: Spelled) -> list[Spelled]:
@@ -115,9 +121,8 @@ class TreeLearner:
     def _hypothesis(self) -> WeightedDFA:
         """Copy out the automaton, building only the rows that have changed."""
         tree, rows, finals = self.tree, self._rows, self._finals
-        missing = max(len(tree.states), 1) - len(
-            rows
-        )  # with no live state, it is the zero automaton
+        size = max(len(tree.states), 1)  # with no live state, it is the zero automaton
+        missing = size - len(rows)
         rows += [{}] * missing
         finals += [Kind.EXACT.zero] * missing
         for state in filter(None, tree.changed):
@@ -176,8 +181,7 @@ def learn_with_queries(
     """
     if kind not in ("membership", "prefix"):
         raise ArgumentError(f"kind must be 'membership' or 'prefix', not {kind!r}")
-    if not (isinstance(tolerance, Real) and 0 <= float(tolerance) < 1):
-        raise ArgumentError(f"tolerance must be at least 0 and below 1, not {tolerance!r}")
+    require_tolerance(tolerance)
     rng = np.random.default_rng(seed)
     oracle = Oracle.wrap(teacher, max_queries=max_queries, seed=rng)
     test = _random_test(oracle, epsilon, delta, distribution, rng)

@@ -54,6 +54,21 @@ def test_a_thousand_states_take_fewer_queries_than_the_table_of_l_star():
     assert rounds[-1].counts["equivalence"] < 40
 
 
+def test_late_counterexamples_are_not_asked_about():
+    dfa, asked, given = random_dfa(100, "ab", 0), set(), []
+
+    def is_member(word):
+        asked.add(word)
+        return dfa.accepts_input(word)
+
+    def note(turn):
+        given.append(turn.counterexample)
+
+    assert learn_dfa(is_member, "ab", dfa, probes=0, on_round=note) == dfa
+    assert asked.issuperset(given[:32])
+    assert not asked.issuperset(given[32:-1])
+
+
 def test_an_extended_query_costs_at_most_one_membership_query():
     asked, sdfa = [], reduce_dfa(EVEN)
     oracle = ReductionOracle(lambda word: asked.append(word) or EVEN.accepts_input(word), "ab")

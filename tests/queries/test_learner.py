@@ -136,3 +136,11 @@ def test_values_alone_are_refused_with_the_mend():
 def test_bad_options_are_refused(options):
     with pytest.raises(PfaError):
         learn_with_queries(G, **options)
+
+
+def test_answers_that_underflow_are_named_as_the_cause():
+    arcs = [(state, "a", state + 1, 1e-100) for state in range(5)]
+    target = SDFA.from_arcs(arcs, final_weights=dict.fromkeys(range(6), 1.0), initial_state=0)
+    with pytest.raises(OracleError, match="underflow"):
+        learn_with_queries(target)
+    assert learn_with_queries(target.to_exact()) == target.to_exact()
