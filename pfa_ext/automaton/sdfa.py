@@ -18,9 +18,10 @@ from pfa_ext.automaton.reachability import reachable
 from pfa_ext.automaton.table import Table
 from pfa_ext.automaton.weighted import WeightedDFA
 from pfa_ext.core.alphabet import END, Symbol, Word
-from pfa_ext.core.arrays import Floats, Seed
+from pfa_ext.core.arrays import Floats
 from pfa_ext.core.errors import ArgumentError, ModelError, WordError, require_count
 from pfa_ext.core.sample import Sample, SampleLike, as_sample
+from pfa_ext.core.seeds import Seed, generator
 from pfa_ext.core.weights import (
     ROW_TOLERANCE,
     Kind,
@@ -200,7 +201,7 @@ class SDFA(WeightedDFA):
 
     def sample(self, n: int, *, seed: Seed = None) -> Sample:
         """Draw `n` independent words."""
-        return self._flat.sample(require_count("n", n), np.random.default_rng(seed))
+        return self._flat.sample(require_count("n", n), generator(seed))
 
     def to_exact(self) -> Self:
         """Return the automaton with fractions for floats, each row summing to exactly one."""

@@ -14,10 +14,10 @@ from pfa_ext.automaton.mass import rescale_rows
 from pfa_ext.automaton.reachability import trim
 from pfa_ext.automaton.table import Row, Table
 from pfa_ext.core.alphabet import Alphabet, Symbol
-from pfa_ext.core.arrays import Seed
 from pfa_ext.core.collector import paused_collector
 from pfa_ext.core.errors import ArgumentError, ModelError, WordError, require_count
 from pfa_ext.core.sample import Sample
+from pfa_ext.core.seeds import Seed, generator
 from pfa_ext.core.weights import Kind, Weight, kind_of, simplified
 
 _LARGEST_RANDOM_WEIGHT = 9
@@ -102,7 +102,7 @@ def random_table(states: int, symbols: Iterable[Symbol], density: float, seed: S
         raise ArgumentError("an automaton with no symbols can reach one state only")
     if not 0 <= density <= 1:
         raise ArgumentError(f"density must be between 0 and 1, not {density}")
-    rng = np.random.default_rng(seed)
+    rng = generator(seed)
     shape = (size, len(alphabet) + 1)  # the last column is stopping
     targets = rng.integers(size, size=shape)
     present = rng.random(shape) < density

@@ -9,7 +9,6 @@ Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]
 Codes: TypeAlias = NDArray[np.int32]
 Flags: TypeAlias = NDArray[np.bool_]
-Seed: TypeAlias = int | np.random.Generator | None
 
 
 def offsets_of(lengths: ArrayLike) -> Ints:

@@ -67,16 +67,18 @@ wide: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 
 
 @functools.cache
-def _announce() -> None:
-    note("Compiling numerical kernels. This happens once, and takes some seconds.")
+def _announce(is_cached: bool) -> None:
+    again = "once" if is_cached else "on each run, until NUMBA_CACHE_DIR names a writable folder"
+    note(f"Compiling numerical kernels. This takes some seconds, and happens {again}.")
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]
     """Explains the pause. Numba signals a real compilation only, not a load from its cache."""
 
     def on_start(self, signal: Any) -> None:
-        if signal.data["dispatcher"].py_func.__module__.startswith("pfa_ext."):
-            _announce()
+        dispatcher = signal.data["dispatcher"]
+        if dispatcher.py_func.__module__.startswith("pfa_ext."):
+            _announce(dispatcher.stats.cache_path is not None)
 
     def on_end(self, signal: Any) -> None:
         """Numba's interface asks for this method too."""

@@ -14,8 +14,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pfa_ext.core.alphabet import Alphabet, Symbol, Word, require_word
-from pfa_ext.core.arrays import Codes, Flags, Floats, Ints, Seed, offsets_of, row_positions
+from pfa_ext.core.arrays import Codes, Flags, Floats, Ints, offsets_of, row_positions
 from pfa_ext.core.errors import ArgumentError, WeightError, WordError, require_count
+from pfa_ext.core.seeds import Seed, generator
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -229,7 +230,7 @@ class Sample:
             raise ArgumentError(f"the fraction must be between 0 and 1, not {fraction}")
         entries = np.repeat(np.arange(len(self.counts)), self.counts)
         ranked = np.argsort(self.distinct().inverse[entries], kind="stable")
-        dealt = np.random.default_rng(seed).permutation(ranked)
+        dealt = generator(seed).permutation(ranked)
         first, second = np.split(dealt, [round(fraction * len(self))])
         return self._part(np.sort(first), entries), self._part(np.sort(second), entries)
 

@@ -13,10 +13,11 @@ from automata.fa.dfa import DFA
 from pfa_ext.automaton.patterns import Pattern, pattern_dfa
 from pfa_ext.automaton.sdfa import SDFA
 from pfa_ext.core.alphabet import Alphabet, Symbol, Word, require_word
-from pfa_ext.core.arrays import Floats, Seed
+from pfa_ext.core.arrays import Floats
 from pfa_ext.core.errors import ArgumentError, ModelError, WordError, require_count
 from pfa_ext.core.linear import is_infinite
 from pfa_ext.core.sample import Sample, SampleLike, Spelling, as_sample
+from pfa_ext.core.seeds import Seed, generator
 from pfa_ext.core.weights import Kind, Weight, WeightLike
 from pfa_ext.grammar import sources, syntax
 from pfa_ext.grammar.equations import branching
@@ -26,7 +27,7 @@ from pfa_ext.grammar.letter_case import require_own_case
 from pfa_ext.grammar.parsing.parser import Parse, Parser
 from pfa_ext.grammar.rewriting import chomsky_rules, prefix_table
 from pfa_ext.grammar.rule import Rule, checked_rules, without_dangling
-from pfa_ext.grammar.sampling import MAX_LENGTH, generator, sample_of_length, sample_words
+from pfa_ext.grammar.sampling import MAX_LENGTH, sample_of_length, sample_words
 from pfa_ext.grammar.scoring.scorer import Scorer, reason_against
 from pfa_ext.grammar.table import build_table
 from pfa_ext.grammar.tree import Tree

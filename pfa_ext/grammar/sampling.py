@@ -9,8 +9,8 @@ from itertools import accumulate, chain, repeat
 
 import numpy as np
 
-from pfa_ext.core.arrays import Seed, offsets_of
-from pfa_ext.core.errors import ArgumentError, LimitError, require_count
+from pfa_ext.core.arrays import offsets_of
+from pfa_ext.core.errors import ArgumentError, LimitError
 from pfa_ext.core.sample import Sample
 from pfa_ext.grammar.chart_form import Weighting
 from pfa_ext.grammar.scoring.lengths import log_length_masses, log_rule_weights
@@ -21,13 +21,6 @@ MAX_LENGTH = 1_000_000
 
 _RULES_A_SYMBOL = 20  # with empty rules, a derivation can grow while its word does not
 _CACHED_CHOICES = 2**24
-
-
-def generator(seed: Seed) -> np.random.Generator:
-    """Return the source of random numbers that a seed stands for."""
-    if seed is not None and not isinstance(seed, np.random.Generator):
-        require_count("seed", seed)
-    return np.random.default_rng(seed)
 
 
 def sample_words(table: RuleTable, n: int, max_length: int, rng: np.random.Generator) -> Sample:

@@ -14,9 +14,10 @@ from pfa_ext.automaton.mass import rescale_rows
 from pfa_ext.automaton.sdfa import SDFA
 from pfa_ext.automaton.table import Row, Table
 from pfa_ext.core.alphabet import END, FOREIGN, UNKNOWN, Alphabet, Word, require_word
-from pfa_ext.core.arrays import Floats, Ints, Seed
+from pfa_ext.core.arrays import Floats, Ints
 from pfa_ext.core.errors import WordError
 from pfa_ext.core.sample import Sample, SampleLike, Spelling, as_sample
+from pfa_ext.core.seeds import Seed
 from pfa_ext.core.weights import Kind
 from pfa_ext.passive import anomalies
 from pfa_ext.passive.anomalies import Finding, Steps

@@ -19,8 +19,8 @@ from pfa_ext.automaton.reachability import exits, witness
 from pfa_ext.automaton.sdfa import SDFA
 from pfa_ext.automaton.weighted import WeightedDFA
 from pfa_ext.core.alphabet import Symbol, Word
-from pfa_ext.core.arrays import Seed
 from pfa_ext.core.errors import require_count
+from pfa_ext.core.seeds import Seed
 from pfa_ext.core.weights import Weight
 from pfa_ext.queries import families
 from pfa_ext.queries.ledger import Spelled, spell

@@ -13,8 +13,8 @@ from automata.fa.dfa import DFA
 from pfa_ext.automaton.sdfa import SDFA
 from pfa_ext.automaton.weighted import WeightedDFA
 from pfa_ext.core.alphabet import Alphabet, Symbol, Word, as_set
-from pfa_ext.core.arrays import Seed
 from pfa_ext.core.errors import ArgumentError, require_count
+from pfa_ext.core.seeds import Seed
 from pfa_ext.queries.conformance import IndexedDFA, conformance_tests
 from pfa_ext.queries.learner import MAX_STATES, Round, TreeLearner
 from pfa_ext.queries.ledger import (

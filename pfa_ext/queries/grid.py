@@ -17,9 +17,9 @@ from pfa_ext.automaton.sdfa import SDFA
 from pfa_ext.automaton.table import Row
 from pfa_ext.automaton.weighted import WeightedDFA
 from pfa_ext.core.alphabet import END, Alphabet, Symbol
-from pfa_ext.core.arrays import Seed
 from pfa_ext.core.bounds import Number, hoeffding_sample_size
 from pfa_ext.core.errors import ModelError, require_count
+from pfa_ext.core.seeds import Seed
 from pfa_ext.core.weights import Weight
 from pfa_ext.queries.enumeration import common_denominator, grid_tables
 from pfa_ext.queries.learner import MAX_STATES, Round, learn_with_queries

@@ -19,9 +19,9 @@ from pfa_ext.automaton.sdfa import SDFA
 from pfa_ext.automaton.table import Row, Table
 from pfa_ext.automaton.weighted import WeightedDFA
 from pfa_ext.core.alphabet import Word
-from pfa_ext.core.arrays import Seed
 from pfa_ext.core.errors import ArgumentError, ModelError, require_count, require_tolerance
 from pfa_ext.core.linear import is_infinite
+from pfa_ext.core.seeds import Seed, generator
 from pfa_ext.core.weights import ROW_TOLERANCE, Kind, Weight, brief, kind_of
 from pfa_ext.queries.ledger import MAX_QUERIES, FalseCounterexample, OracleError, Spelled
 from pfa_ext.queries.oracles import Oracle, Teacher
@@ -182,7 +182,7 @@ def learn_with_queries(
     if kind not in ("membership", "prefix"):
         raise ArgumentError(f"kind must be 'membership' or 'prefix', not {kind!r}")
     require_tolerance(tolerance)
-    rng = np.random.default_rng(seed)
+    rng = generator(seed)
     oracle = Oracle.wrap(teacher, max_queries=max_queries, seed=rng)
     test = _random_test(oracle, epsilon, delta, distribution, rng)
     if kind == "prefix" and differ(whole := oracle.prefix_probability(()), 1, tolerance):

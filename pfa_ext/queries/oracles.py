@@ -9,14 +9,12 @@ from fractions import Fraction
 from functools import partial
 from typing import Any, Protocol, runtime_checkable
 
-import numpy as np
-
 from pfa_ext.automaton.patterns import Pattern
 from pfa_ext.automaton.sdfa import SDFA
 from pfa_ext.automaton.weighted import WeightedDFA
 from pfa_ext.core.alphabet import END, Alphabet, Symbol, Word
-from pfa_ext.core.arrays import Seed
 from pfa_ext.core.errors import ArgumentError, WeightError
+from pfa_ext.core.seeds import Seed, generator
 from pfa_ext.core.weights import ROW_TOLERANCE, Weight, WeightLike, as_weight
 from pfa_ext.queries import simulation
 from pfa_ext.queries.ledger import SYMBOLS_PER_ARC, Answers, Ledger, OracleError, Spelled, spell
@@ -99,7 +97,7 @@ class Oracle:
         for kind, ask in self._functions.items():
             if not callable(ask):
                 raise ArgumentError(f"{_METHODS[kind]} must be a function, not {reprlib.repr(ask)}")
-        self._ledger, self._rng = Ledger(max_queries), np.random.default_rng(seed)
+        self._ledger, self._rng = Ledger(max_queries), generator(seed)
         self._answers: dict[str, Answers[Weight]] = {
             kind: Answers(partial(_checked_value, self._functions[kind]), kind, self._ledger)
             for kind in self.kinds & {"membership", "prefix"}

@@ -8,9 +8,9 @@ from typing import Literal, TypeAlias
 
 from pfa_ext.automaton.estimation import prefix_tree
 from pfa_ext.automaton.sdfa import SDFA
-from pfa_ext.core.arrays import Seed
 from pfa_ext.core.bounds import Number, angluin_sample_size, dkw_sample_size, l2_sample_size
 from pfa_ext.core.errors import ArgumentError, LimitError
+from pfa_ext.core.seeds import Seed
 from pfa_ext.queries.ledger import MAX_QUERIES, OracleError
 from pfa_ext.queries.oracles import Oracle, Teacher
 

@@ -11,8 +11,8 @@ import numpy as np
 
 from pfa_ext.automaton.sdfa import SDFA
 from pfa_ext.core.alphabet import Alphabet, Word
-from pfa_ext.core.arrays import Seed
 from pfa_ext.core.errors import ArgumentError, LimitError
+from pfa_ext.core.seeds import Seed, generator
 from pfa_ext.queries.ledger import MAX_QUERIES, Spelled
 from pfa_ext.queries.oracles import AutomatonOracle, checked_word
 
@@ -38,7 +38,7 @@ class RandomTest:
         seed: Seed,
     ) -> None:
         self.epsilon, self._delta = _chance("epsilon", epsilon), _chance("delta", delta)
-        self._alphabet, self._rng, self._round = alphabet, np.random.default_rng(seed), 0
+        self._alphabet, self._rng, self._round = alphabet, generator(seed), 0
         if isinstance(distribution, SDFA):
             source = AutomatonOracle(distribution, seed=self._rng)
             distribution = lambda _: source.sample()  # noqa: E731

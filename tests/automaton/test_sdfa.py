@@ -160,6 +160,8 @@ def test_sampling_is_seeded_and_keeps_tokens():
     )
     assert set(TOKENS.sample(99, seed=0)) == {("log in", "pay"), ("log in",)}
     assert G.sample(0) == Sample()
+    with pytest.raises(PfaError, match="seed"):
+        G.sample(1, seed=-1)
 
 
 def test_sampling_stops_at_its_limit(monkeypatch):

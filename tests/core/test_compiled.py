@@ -31,7 +31,7 @@ def test_kernels_run_where_no_folder_is_writable():
     )
     result = run(read_only + KERNEL)
     assert result.stdout == "1.7918\n"
-    assert "Compiling" in result.stderr
+    assert "NUMBA_CACHE_DIR" in result.stderr
 
 
 def test_a_change_to_a_called_kernel_is_not_hidden_by_the_cache(tmp_path):

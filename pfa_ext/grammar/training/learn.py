@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pfa_ext.core.alphabet import Word
-from pfa_ext.core.arrays import Floats, Seed
+from pfa_ext.core.arrays import Floats
 from pfa_ext.core.errors import ArgumentError, WordError, require_count
 from pfa_ext.core.progress import note, progress
 from pfa_ext.core.sample import Sample, SampleLike, as_sample
+from pfa_ext.core.seeds import Seed, generator
 from pfa_ext.grammar.compiled_form import RuleExpectations
 from pfa_ext.grammar.model import Grammar
-from pfa_ext.grammar.sampling import generator
 from pfa_ext.grammar.scoring.scorer import reason_against
 from pfa_ext.grammar.training.all_rules import AllRules
 from pfa_ext.grammar.training.fit import GrammarFit, finish

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 from numpy.typing import ArrayLike
 
-from pfa_ext.core.arrays import Seed
 from pfa_ext.core.errors import ArgumentError, require_count
 from pfa_ext.core.parallel import run_jobs
 from pfa_ext.core.sample import SampleLike, as_sample
+from pfa_ext.core.seeds import Seed
 from pfa_ext.grammar.training.all_rules import AllRules
 from pfa_ext.grammar.training.descent import Run
 from pfa_ext.grammar.training.fit import GrammarFit
