@@ -7,15 +7,19 @@ the one before: 10 is linear. Name words to run only the rows that hold them.
 import functools
 import math
 import tempfile
+from collections import Counter
 from fractions import Fraction
 from operator import methodcaller
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
+import sympy
 import workloads as w
 from harness import measure_call, measure_command, parser, print_table
 
 import pfa_ext
-from pfa_ext import SDFA, Grammar, Sample, drawing, queries, theory
+from pfa_ext import SDFA, Grammar, Sample, WeightedDFA, drawing, queries, theory
 
 FOLDER = tempfile.TemporaryDirectory()
 CASES = []
@@ -418,6 +422,76 @@ def grammars():
     )
 
 
+def others():
+    def symbolic(n):
+        p = sympy.Symbol("p", positive=True)
+        arcs = [(q, "a", (q + 1) % n, p) for q in range(n)]
+        return WeightedDFA.from_arcs(arcs, final_weights={0: 1}, initial_state=0)
+
+    def distribution(n):
+        return {
+            word: Fraction(count, len(w.words(n))) for word, count in Counter(w.words(n)).items()
+        }
+
+    def frame(n):
+        return pd.read_csv(written(w.words, ".csv")(n))
+
+    def tensors(k):
+        return np.full((k, k, k), 1 / k**2), np.full((k, 10), 0.1)
+
+    truth = theory.Truth([[[1.0]]], [[0.5, 0.3, 0.2]])
+    case("normalize, symbolic", "states", 5, symbolic, methodcaller("normalize"))
+    case("subs", "states", 1000, symbolic, methodcaller("subs", {"p": "1/2"}))
+    case("from_distribution", "symbols", 10_000, distribution, SDFA.from_distribution)
+    case(
+        "Sample.from_events",
+        "symbols",
+        100_000,
+        frame,
+        lambda f: Sample.from_events(f, case="case", activity="activity"),
+    )
+    case(
+        "anomaly_threshold",
+        "symbols",
+        100_000,
+        w.words,
+        lambda s: w.model(10**5).anomaly_threshold(s),
+        small=3000,
+    )
+    case("Grammar.from_tensors", "nonterminals", 3, tensors, lambda ab: Grammar.from_tensors(*ab))
+    case(
+        "Grammar.sample, one length",
+        "symbols",
+        30,
+        int,
+        lambda n: w.ARITHMETIC.sample(100, length=n + 1, seed=0),
+        small=4,
+    )
+    case(
+        "draw a tree",
+        "symbols",
+        32,
+        lambda n: w.ARITHMETIC.parse(w.sentence(n)),
+        lambda t: pfa_ext.draw(t, path("out.svg")),
+        small=8,
+    )
+    case(
+        "plot_anomaly_scores",
+        "scores",
+        10_000,
+        np.random.default_rng(0).random,
+        lambda s: drawing.plot_anomaly_scores(s, 0.99, path("out.png")),
+    )
+    case(
+        "bayes_free_energy",
+        "words",
+        2,
+        lambda n: ["ab"] * n,
+        lambda s: theory.bayes_free_energy(s, 2),
+    )
+    case("measure_slope", "nonterminals", 1, int, lambda k: theory.measure_slope(truth, k, 0.1))
+
+
 def commands():
     def add(line, unit, large, *inputs, small=None):
         def arguments(n):
@@ -469,7 +543,7 @@ def main():
     arguments = parser(__doc__)
     arguments.add_argument("words", nargs="*")
     wanted = arguments.parse_args().words
-    for group in (automata, samples, query_learning, grammars, commands):
+    for group in (automata, samples, query_learning, grammars, others, commands):
         group()
     chosen = [each for each in CASES if not wanted or any(word in each[0] for word in wanted)]
     print_table(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
 import hashlib
 import inspect
@@ -17,6 +16,25 @@ from numba.core import event
 from pfa_ext.core.progress import note
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    """Explains the pause. Numba signals a real compilation only, not a load from its cache."""
+
+    when, has_spoken = "once", False
+
+    def on_start(self, signal: Any) -> None:
+        is_ours = signal.data["dispatcher"].py_func.__module__.startswith("pfa_ext.")
+        if is_ours and not self.has_spoken:
+            self.has_spoken = True
+            note(f"Compiling numerical kernels. This takes some seconds, and happens {self.when}.")
+
+    def on_end(self, signal: Any) -> None:
+        """Numba's interface asks for this method too."""
+
+
+_ANNOUNCER = _Announcer()
+event.register("numba:compile", _ANNOUNCER)
 
 
 @functools.cache
@@ -35,9 +53,10 @@ def _compiler(**options: Any) -> Callable[[F], F]:
         # Numba would notice a change to this function's file, but not to those that it calls.
         function.__qualname__ += f"_{_fingerprint(Path(inspect.getfile(function)).parent)}"
         dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
-        # This fails where neither the package's folder nor the user's cache is writable.
-        with contextlib.suppress(RuntimeError):
+        try:
             dispatcher.enable_caching()
+        except RuntimeError:  # neither the package's folder nor the user's cache is writable
+            _ANNOUNCER.when = "on each run, until NUMBA_CACHE_DIR names a writable folder"
         return dispatcher  # type: ignore[no-any-return]
 
     return decorate
@@ -64,24 +83,3 @@ def inline(function: F) -> F:
 
 wide: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 """Widens an integer inside a kernel, so that what it is passed to is compiled for one type only."""
-
-
-@functools.cache
-def _announce(is_cached: bool) -> None:
-    again = "once" if is_cached else "on each run, until NUMBA_CACHE_DIR names a writable folder"
-    note(f"Compiling numerical kernels. This takes some seconds, and happens {again}.")
-
-
-class _Announcer(event.Listener):  # type: ignore[misc]
-    """Explains the pause. Numba signals a real compilation only, not a load from its cache."""
-
-    def on_start(self, signal: Any) -> None:
-        dispatcher = signal.data["dispatcher"]
-        if dispatcher.py_func.__module__.startswith("pfa_ext."):
-            _announce(dispatcher.stats.cache_path is not None)
-
-    def on_end(self, signal: Any) -> None:
-        """Numba's interface asks for this method too."""
-
-
-event.register("numba:compile", _Announcer())

@@ -87,7 +87,7 @@ def grouped(
     day_first: bool | None,
 ) -> Traces:
     """Gather each case's activities in time order. Ties keep their order; no event is no symbol."""
-    order = _by_case(cases.codes, np.arange(len(cases.codes)))
+    order = _sorted_by(cases.codes, np.arange(len(cases.codes)))
     if times is not None and len(times):
         readings = time_keys(times, place, day_first) if times.dtype.kind == "S" else [times]
         order, *others = (_in_time(cases.codes, keys, order) for keys in readings)
@@ -98,9 +98,9 @@ def grouped(
     return Traces(activities.values, activities.codes[order], offsets, cases.values)
 
 
-def _by_case(cases: Ints, rows: Ints) -> Ints:
-    """Sort rows by case, stably: sorting packed integers is several times faster than argsort."""
-    packed = cases[rows] << 32 | np.arange(len(rows))
+def _sorted_by(labels: Ints, rows: Ints) -> Ints:
+    """Sort rows by label, stably: sorting packed integers is several times faster than argsort."""
+    packed = labels[rows] << 32 | np.arange(len(rows))
     packed.sort()
     return rows.take(packed & (2**32 - 1))
 
@@ -109,7 +109,8 @@ def _in_time(cases: Ints, keys: NDArray[Any], file_order: Ints) -> Ints:
     case, key = cases[file_order], keys[file_order]
     if ((key[:-1] <= key[1:]) | (case[:-1] != case[1:])).all():
         return file_order
-    return _by_case(cases, np.argsort(keys, kind="stable"))
+    ranks = np.unique(keys, return_inverse=True)[1]
+    return _sorted_by(cases, _sorted_by(ranks, np.arange(len(keys))))
 
 
 def _ambiguous(stamps: Stamps, row: int, place: Place) -> FormatError:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -83,7 +83,7 @@ def _solve_sparse(matrix: Any, constants: Floats) -> Floats | None:
     return None if factors is None else np.asarray(factors.solve(constants), dtype=float)
 
 
-def _factorised(system: Any, ordering: str) -> Any:
+def _factorised(system: Any, ordering: Literal["COLAMD", "NATURAL"]) -> Any:
     """Eliminate on the diagonal, which keeps the signs and so the digits of small entries."""
     from scipy.sparse.linalg import splu
 

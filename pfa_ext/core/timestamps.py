@@ -7,6 +7,7 @@ refuses or guesses row by row, and it makes no Python object for a row.
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, TypeAlias
@@ -24,6 +25,7 @@ Place: TypeAlias = Callable[[int], str]
 STAMP_WIDTH = 64
 """The longest text of a time, in bytes."""
 
+_BLOCK = 1 << 14
 _FLOAT_DIGITS = 17  # a float tells apart Unix times in microseconds, but not in nanoseconds
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
 _NAME = rf"(?P<name>{'|'.join(_MONTHS)})[a-z]*\.?"
@@ -136,6 +138,7 @@ def _numbers(stamps: Stamps, place: Place) -> NDArray[Any]:
     raise _unreadable(stamps, next(rows, 0), place)
 
 
+@functools.lru_cache(1024)
 def _layout(shape: bytes) -> re.Match[str] | None:
     text = shape.lower()
     for mark, plain in _PLAIN_MARKS.items():  # padded, since the fields are read by byte position
@@ -145,16 +148,20 @@ def _layout(shape: bytes) -> re.Match[str] | None:
 
 
 def _groups(stamps: Stamps, place: Place) -> Iterator[_Group]:
-    width = -(-int(np.strings.str_len(stamps).max()) // 8) * 8
-    characters = stamps.astype(f"S{width}").view(np.uint8).reshape(len(stamps), -1)
-    shapes = characters - np.uint8(ord("0"))
-    shapes *= shapes < 10
-    np.subtract(characters, shapes, out=shapes)
-    for rows in _equal_rows(shapes.view(np.uint64)):
-        layout = _layout(shapes[rows[0]].tobytes().rstrip(b"\0"))
-        if layout is None:
-            raise _unreadable(stamps, int(rows[0]), place)
-        yield _Group(layout, rows, characters if len(rows) == len(stamps) else characters[rows])
+    """Yield the rows of each layout, a block at a time, so that all work stays in the cache."""
+    for start in range(0, len(stamps), _BLOCK):
+        block = stamps[start : start + _BLOCK].astype(f"S{STAMP_WIDTH}", copy=False)
+        octets = block.view(np.uint64).reshape(len(block), -1)
+        width = next((at for at in range(1, octets.shape[1]) if not octets[:, at].any()), None)
+        characters = np.ascontiguousarray(octets[:, :width]).view(np.uint8)
+        digits = characters - np.uint8(ord("0"))
+        shapes = characters - digits * (digits < 10)
+        for rows in _equal_rows(shapes.view(np.uint64)):
+            layout = _layout(shapes[rows[0]].tobytes().rstrip(b"\0"))
+            if layout is None:
+                raise _unreadable(stamps, start + int(rows[0]), place)
+            own = characters if len(rows) == len(block) else characters[rows]
+            yield _Group(layout, start + rows, own)
 
 
 def _equal_rows(matrix: NDArray[np.uint64]) -> Iterator[Ints]:
@@ -203,11 +210,11 @@ def _keys(groups: list[_Group], order: tuple[str, str, str], size: int) -> tuple
     seconds, nanoseconds = np.empty(size, np.int64), np.empty(size, np.int64)
     valid = np.empty(size, bool)
     for group in groups:
-        rows = group.rows if len(groups) > 1 else slice(None)
         days, is_day = _days(group, order if group.text("first") else ("year", "month", "day"))
         clock, is_clock = _clock(group)
-        seconds[rows], valid[rows] = days * 86_400 + clock, is_day & is_clock
-        nanoseconds[rows] = group.number("fraction") * 10 ** (9 - len(group.text("fraction")))
+        seconds[group.rows], valid[group.rows] = days * 86_400 + clock, is_day & is_clock
+        scale = 10 ** (9 - len(group.text("fraction")))
+        nanoseconds[group.rows] = group.number("fraction") * scale
     seconds -= seconds.min()
     unit = 1 if seconds.max() < 9 * 10**9 else 1000  # 64 bits of nanoseconds span 292 years
     return seconds * (10**9 // unit) + nanoseconds // unit, valid

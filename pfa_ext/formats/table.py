@@ -26,6 +26,7 @@ from pfa_ext.formats.table_header import Columns, Header, find_columns, find_hea
 MAX_PADDING = 10
 """How many cells a table may have for each character, once short rows are filled out."""
 
+_FEW_COLUMNS = 8
 _FEW_CELLS = 10**7
 
 
@@ -90,6 +91,7 @@ def _cells(text: str, header: Header, columns: Columns, reading: Reading) -> lis
             names=list(types),
             dtype=types,
             na_filter=False,
+            low_memory=len(types) > _FEW_COLUMNS,  # in one piece, equal labels share one string
             skip_blank_lines=False,
             skipinitialspace=True,
         )

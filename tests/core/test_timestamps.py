@@ -3,6 +3,7 @@
 import random
 from datetime import UTC, datetime, timedelta, timezone
 
+import numpy as np
 import pytest
 
 from pfa_ext import PfaError
@@ -87,3 +88,15 @@ def test_keys_ascend_with_time(ascending):
 def test_a_time_that_does_not_fit_names_its_row(texts):
     with pytest.raises(PfaError, match=f"row 1: '{texts[1]}'"):
         keys_of(texts)
+
+
+def test_a_long_column_is_one_order_and_its_bad_row_is_named():
+    times = np.datetime64("2023-12-30") + np.random.default_rng(0).permutation(
+        40_000
+    ) * np.timedelta64(7, "m")
+    stamps = times.astype(bytes)
+    [keys] = time_keys(stamps, str)
+    assert (keys.argsort() == times.argsort()).all()
+    stamps[33_333] = b"soon"
+    with pytest.raises(PfaError, match="33333: 'soon'"):
+        time_keys(stamps, str)

@@ -18,8 +18,8 @@ MAX_CHART_BYTES = 2**32
 
 _MAX_BATCH_BYTES = 2**30  # past this, words go one at a time
 _SMALL_BATCH_BYTES = 2**25  # below this, empty lanes do no harm
-_SHARD_STEPS = 3 * 10**5  # enough work to pay for handing it to another thread
-_MIN_SHARDS = 4  # and enough shards to pay for starting the threads
+_SHARD_STEPS = 5 * 10**5  # enough work to pay for handing it to another thread
+_MIN_SHARDS = 8  # and enough shards to pay for starting the threads
 _MAX_SHARDS = 16
 
 
