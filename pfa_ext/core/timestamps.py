@@ -114,12 +114,26 @@ def _unreadable(stamps: Stamps, row: int, place: Place) -> FormatError:
     )
 
 
+def _end_in_years(numbers: Ints) -> bool:
+    """Tell whether all are dates such as 31012024. One such as 20240131 ends in no year."""
+    rest, year = np.divmod(numbers, 10_000)
+    low, high = np.sort(np.divmod(rest, 100), axis=0)
+    return bool(np.all((year >= 1900) & (year < 2100) & (low >= 1) & (low <= 12) & (high <= 31)))
+
+
 def _numbers(stamps: Stamps, place: Place) -> NDArray[Any]:
     """Read counters, Unix times and spreadsheet serial numbers."""
     try:
-        return stamps.astype(np.int64)
+        whole = stamps.astype(np.int64)
     except (ValueError, OverflowError):
         pass
+    else:
+        if _end_in_years(whole):
+            raise FormatError(
+                f"{place(0)}: {shown(stamps, 0)} looks like a date that ends in its year, and "
+                f"would not sort as a number; {_MEND}"
+            )
+        return whole
     commas = np.flatnonzero(np.strings.find(stamps, b",") >= 0)
     if len(commas) and all(_THOUSANDS.fullmatch(stamps[row]) for row in commas):
         raise FormatError(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from fractions import Fraction
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -180,6 +180,18 @@ class LearnedModel:
         from pfa_ext.drawing.diagram import notebook_bundle
 
         return notebook_bundle(self)
+
+    def __eq__(self, other: object) -> bool:
+        """Two models are equal when their alphabets, counts and predictors are."""
+        if not isinstance(other, LearnedModel):
+            return NotImplemented
+        ours, theirs = self._contents(), other._contents()
+        is_alike = self.alphabet == other.alphabet and len(ours) == len(theirs)
+        return is_alike and all(map(np.array_equal, ours, theirs))
+
+    def _contents(self) -> list[Any]:
+        predictors = chain(*self.mixture.parts, self.bigram)
+        return [*self.traffic.rows, self.traffic.targets, self.mixture.weights, *predictors]
 
     def __repr__(self) -> str:
         rows = self.traffic.rows

@@ -100,3 +100,11 @@ def test_a_long_column_is_one_order_and_its_bad_row_is_named():
     stamps[33_333] = b"soon"
     with pytest.raises(PfaError, match="33333: 'soon'"):
         time_keys(stamps, str)
+
+
+def test_digits_alone_are_a_date_only_where_the_year_comes_first():
+    [keys] = time_keys(as_stamps(["20240201", "20240131"]), str)
+    assert keys.argsort().tolist() == [1, 0]
+    for texts in (["01022024", "31012024"], ["2012024", "1312024"]):
+        with pytest.raises(PfaError, match="ends in its year"):
+            time_keys(as_stamps(texts), str)

@@ -36,6 +36,7 @@ def test_saving_loses_nothing(method, tmp_path):
     model, words = learn(WORDS, method), [*WORDS, ("close", "new"), ()]
     save(model, tmp_path / "a.json")
     loaded = load(tmp_path / "a.json")
+    assert loaded == model != learn({**WORDS, ("open",): 1}, method)
     assert loaded.anomalies(words) == model.anomalies(words)
     assert (loaded.counts, loaded.free_energy) == (model.counts, model.free_energy)
 
