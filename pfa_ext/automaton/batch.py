@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pfa_ext.automaton.table import Table
-from pfa_ext.core.arrays import Codes, Floats, Ints, offsets_of
+from pfa_ext.core.arrays import Codes, Floats, Ints, offsets_of, owners_of
 from pfa_ext.core.compiled import inline, kernel, wide
 from pfa_ext.core.errors import LimitError
 from pfa_ext.core.sample import Sample
@@ -27,7 +27,7 @@ def dense_index(starts: Ints, symbols: Codes, width: int) -> Codes:
     if states * width > _DENSE_CELLS:
         return np.empty((0, 0), np.int32)
     index = np.full((states, width), -1, np.int32)
-    index[np.repeat(np.arange(states), np.diff(starts)), symbols] = np.arange(len(symbols))
+    index[owners_of(starts), symbols] = np.arange(len(symbols))
     return index
 
 
@@ -52,10 +52,7 @@ class FlatTable:
     def __init__(self, table: Table) -> None:
         table.require_numbers("scoring or drawing words")
         self.alphabet, self.initial, self.stop = table.alphabet, table.initial, len(table.alphabet)
-        rows = [
-            {**row, self.stop: (table.initial, final)}
-            for row, final in zip(table.rows, table.finals, strict=True)
-        ]
+        rows = table.rows_with_stops()
         self.starts = offsets_of([len(row) for row in rows])
         self.symbols = np.array([symbol for row in rows for symbol in row], np.int32)
         self.targets = np.array([target for row in rows for target, _ in row.values()], np.int32)

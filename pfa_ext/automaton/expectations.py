@@ -20,7 +20,7 @@ from pfa_ext.automaton.reachability import reachable
 from pfa_ext.automaton.table import Table, aligned
 from pfa_ext.core.errors import ArgumentError
 from pfa_ext.core.linear import solve
-from pfa_ext.core.weights import Kind, Weight, log_weight, simplified
+from pfa_ext.core.weights import Kind, Weight, log_weight, saturated_float, simplified
 
 Grouping: TypeAlias = Literal["transition", "symbol", "state"]
 _LogTerms: TypeAlias = Iterable[tuple[Weight, Weight]]
@@ -128,32 +128,24 @@ def _visits(table: Table, closed: bool) -> list[Weight]:
 def _times_log(factor: Weight, value: Weight) -> float:
     """Return factor ln(value), also where a huge factor meets a value that rounds to 1."""
     if not 0.5 < value < 2:
-        return _as_float(factor) * log_weight(value)
+        return saturated_float(factor) * log_weight(value)
     step = float(value - 1)
-    return _as_float(factor * (value - 1)) * (math.log1p(step) / step if step else 1.0)
+    return saturated_float(factor * (value - 1)) * (math.log1p(step) / step if step else 1.0)
 
 
 def _divergence_term(visits: Weight, p: Weight, q: Weight) -> float:
     """Return visits (p ln(p/q) - p + q). The added terms sum to 0, and leave nothing to cancel."""
     if not p:
-        return _as_float(visits * q)
+        return saturated_float(visits * q)
     gap: Any = q - p
     if abs(gap) * _SERIES < p:
         series = sum(float(-gap / p) ** power / (power + 2) for power in range(6))
-        return _as_float(visits * gap * (gap / p)) * series
+        return saturated_float(visits * gap * (gap / p)) * series
     if abs(gap) < p / 2:
-        return _as_float(visits * p) * (float(gap / p) - math.log1p(gap / p))
+        return saturated_float(visits * p) * (float(gap / p) - math.log1p(gap / p))
     if visits * p > sys.float_info.max:
         return math.inf
-    return float(visits * p) * (log_weight(p) - log_weight(q)) + _as_float(visits * gap)
-
-
-def _as_float(value: Weight) -> float:
-    """Round a number, to an infinity where it is past the largest float."""
-    try:
-        return float(value)
-    except OverflowError:
-        return math.inf if value > 0 else -math.inf
+    return float(visits * p) * (log_weight(p) - log_weight(q)) + saturated_float(visits * gap)
 
 
 def _closed_sum(terms: _LogTerms) -> Any:

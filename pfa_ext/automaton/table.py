@@ -43,6 +43,14 @@ class Table:
         yield from self.finals
         yield from (weight for row in self.rows for _, weight in row.values())
 
+    def rows_with_stops(self) -> list[Row]:
+        """Return each row ending in its stop, of any weight, coded one past the last symbol.
+
+        A stop leads back to the initial state, so that many words read as one run.
+        """
+        stop, pairs = len(self.alphabet), zip(self.rows, self.finals, strict=True)
+        return [{**row, stop: (self.initial, final)} for row, final in pairs]
+
     def follow(
         self, codes: Iterable[int], start: int | None = None
     ) -> tuple[int | None, list[Weight]]:

@@ -16,6 +16,11 @@ def offsets_of(lengths: ArrayLike) -> Ints:
     return np.concatenate(([0], np.cumsum(lengths, dtype=np.int64)))
 
 
+def owners_of(offsets: Ints) -> Ints:
+    """Return the row that each flat position belongs to."""
+    return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+
+
 def row_positions(offsets: Ints, rows: Ints) -> tuple[Ints, Ints]:
     """Return the flat positions of the given rows, one row after another, and their offsets."""
     lengths = offsets[rows + 1] - offsets[rows]

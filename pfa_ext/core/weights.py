@@ -168,6 +168,14 @@ def _bits(weight: Fraction) -> int:
     return weight.numerator.bit_length() + weight.denominator.bit_length()
 
 
+def saturated_float(value: Weight) -> float:
+    """Round a number, to an infinity where it is past the largest float."""
+    try:
+        return float(value)
+    except OverflowError:
+        return math.inf if value > 0 else -math.inf
+
+
 def log_weight(weight: Weight) -> float:
     """Return the natural logarithm, also of a fraction far below the least float."""
     if weight == 0:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
-from pfa_ext.core.weights import Weight, weight_text
+from pfa_ext.core.weights import Weight, saturated_float, weight_text
 
 
 def plain_value(value: object) -> str | int | float:
@@ -16,9 +15,7 @@ def plain_value(value: object) -> str | int | float:
 def nearest_float(weight: Weight) -> float | None:
     """Return a weight as a float, or `None` where it holds an unknown."""
     try:
-        return float(weight)
-    except OverflowError:
-        return math.inf
+        return saturated_float(weight)
     except TypeError:
         return None
 

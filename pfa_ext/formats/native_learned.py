@@ -12,7 +12,7 @@ import numpy as np
 
 from pfa_ext.automaton.mass import require_stochastic
 from pfa_ext.core.alphabet import Alphabet, Outcome
-from pfa_ext.core.arrays import Codes, Floats, Ints, offsets_of
+from pfa_ext.core.arrays import Codes, Floats, Ints, offsets_of, owners_of
 from pfa_ext.core.errors import FormatError
 from pfa_ext.core.linear import strong_components
 from pfa_ext.formats.native_values import decode_label, encode_label, field, records
@@ -48,7 +48,7 @@ def _predictor_fields(part: Backoff) -> dict[str, Any]:
 
 
 def _arc_records(starts: Ints, symbols: Codes, targets: Codes, values: Floats) -> list[Any]:
-    return _zipped(np.repeat(np.arange(len(starts) - 1), np.diff(starts)), symbols, targets, values)
+    return _zipped(owners_of(starts), symbols, targets, values)
 
 
 def _zipped(*columns: Any) -> list[Any]:

@@ -87,10 +87,7 @@ def automaton_steps(sdfa: SDFA, sample: Sample) -> Steps:
     """Follow words through an automaton without smoothing: off its arcs, surprise is infinite."""
     table, stop = sdfa.table, len(sdfa.table.alphabet)
     table.require_numbers("scoring")
-    rows = [
-        {**row, stop: (table.initial, final)}
-        for row, final in zip(table.rows, table.finals, strict=True)
-    ]
+    rows = table.rows_with_stops()
     costs = [{a: (to, -log_weight(w)) for a, (to, w) in row.items()} for row in rows]
     state, states, surprises = table.initial, [], []
     for code in np.insert(sample.codes_in(table.alphabet), sample.offsets[1:], stop).tolist():

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pfa_ext.automaton.batch import dense_index, find_arc
-from pfa_ext.core.arrays import Codes, Flags, Floats, Ints
+from pfa_ext.core.arrays import Codes, Flags, Floats, Ints, owners_of
 from pfa_ext.core.compiled import inline, kernel
 from pfa_ext.passive.stream import Stream
 
@@ -73,7 +73,7 @@ class Backoff(NamedTuple):
     def row_sums(self) -> Floats:
         """Return each state's total chance, supposing that its fallback's is one."""
         size = len(self.fallbacks)
-        sources = np.repeat(np.arange(size), np.diff(self.starts))
+        sources = owners_of(self.starts)
         asked = self.fallbacks[sources]
         theirs = np.exp(self.steps(np.maximum(asked, 0), self.symbols)[0])
         covered = np.bincount(sources, np.where(asked < 0, 1 / self.width, theirs), size)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pfa_ext.core.arrays import Codes, Floats, Ints, offsets_of, row_positions
+from pfa_ext.core.arrays import Codes, Floats, Ints, offsets_of, owners_of, row_positions
 from pfa_ext.core.compiled import kernel
 from pfa_ext.passive.slots import empty_keys, key_of, slot_of
 from pfa_ext.passive.stream import Stream
@@ -27,7 +27,7 @@ class Rows(NamedTuple):
     @property
     def sources(self) -> Ints:
         """The row of each cell."""
-        return np.repeat(np.arange(self.size), np.diff(self.starts))
+        return owners_of(self.starts)
 
     @property
     def totals(self) -> Floats:

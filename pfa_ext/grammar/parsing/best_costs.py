@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pfa_ext.core.arrays import Codes, Floats, Ints, offsets_of
+from pfa_ext.core.arrays import Codes, Floats, Ints, offsets_of, owners_of
 from pfa_ext.core.linear import strong_components
 from pfa_ext.core.weights import log_weight
 from pfa_ext.grammar.binarisation import NONE, Steps
@@ -84,7 +84,7 @@ def fill_chart(costs: Costs, word: Codes) -> Chart:
     step, start = np.nonzero(costs.terminal[:, None] == word)
     if n:
         np.minimum.at(chart[1], (costs.parent[step], start), costs.cost[step])
-    pair_of = np.repeat(np.arange(len(costs.pairs)), np.diff(costs.pair_offsets))
+    pair_of = owners_of(costs.pair_offsets)
     for length in range(1, n + 1):
         width = n - length + 1
         level, best = chart[length, :, :width], np.full((len(costs.pairs), width), np.inf)
