@@ -128,7 +128,7 @@ class SDFA(WeightedDFA):
 
     def log_probabilities(self, sample: SampleLike) -> Floats:
         """Return the log probability of each word of a sample, in its order."""
-        sample = as_sample(sample)
+        sample = as_sample(sample, self)
         if len(sample.codes) + len(sample.counts) <= _SMALL_BATCH:
             return sample.per_word(np.array(list(map(self.log_probability, sample.entries()))))
         return sample.per_word(self._flat.log_probabilities(sample))

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from pfa_ext.cli import options
-from pfa_ext.cli.inputs import read_for_model
 from pfa_ext.cli.output import print_table, remark
 from pfa_ext.cli.targets import require_targets
 from pfa_ext.core.errors import ArgumentError
@@ -61,7 +60,7 @@ def command(
     wanted = list(map(_order, orders or ("1", "2", "inf")))
     models = {path: _model(path, exact) for path in (first, second) if is_model_file(path)}
     model = next(iter(models.values()), None)
-    read = options.read_data if model is None else partial(read_for_model, model)
+    read = partial(options.read_data, like=model)
     sides = [models[path] if path in models else read(path, **reading) for path in (first, second)]
     a, b = map(SDFA.from_table, distribution_tables(*sides))
     if draw is not None:

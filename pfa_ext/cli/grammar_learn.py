@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from pfa_ext.cli import options
-from pfa_ext.cli.inputs import load_grammar, read_for_model
+from pfa_ext.cli.inputs import load_grammar
 from pfa_ext.cli.output import plain, remark
 from pfa_ext.cli.targets import require_targets
 from pfa_ext.core.errors import PfaError
@@ -65,21 +65,21 @@ def command(
     from pfa_ext.formats.samples import format_by_name
     from pfa_ext.grammar import learn_grammar
 
-    require_targets([output, draw], [data, start])
+    require_targets([output, draw], [*data, start])
     if output is not None:
         format_to_save("grammar", output)
     if draw is not None:
         format_of(draw)
     if (
-        (reading["format"] or format_by_name(data)) == "trees"
+        (reading["format"] or format_by_name(data[0])) == "trees"
         and start is None
         and nonterminals is None
     ):
-        _deliver(_read_off(data), output, draw)
+        _deliver(_read_off(data, reading["encoding"]), output, draw)
         return
     given = None if start is None else load_grammar(start, rescale)
     fit = learn_grammar(
-        read_for_model(given, data, **reading) if given else options.read_data(data, **reading),
+        options.read_data(data, like=given, **reading),
         nonterminals,
         start=given,
         method=method,  # type: ignore[arg-type]
@@ -120,11 +120,11 @@ def _deliver(grammar: Grammar, output: Path | None, picture: Path | None) -> Non
         draw(grammar, picture)
 
 
-def _read_off(treebank: Path) -> Grammar:
+def _read_off(treebank: list[Path], encoding: str | None) -> Grammar:
     from pfa_ext.formats.trees import read_trees
     from pfa_ext.grammar import Grammar
 
-    trees = read_trees(treebank)
+    trees = [tree for path in treebank for tree in read_trees(path, encoding)]
     grammar = Grammar.from_trees(trees).with_symbols("tokens")
     remark(f"read {counted(len(grammar.rules), 'rule')} off {counted(len(trees), 'tree')}")
     return grammar

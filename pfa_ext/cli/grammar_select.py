@@ -40,7 +40,7 @@ def command(
     from pfa_ext.grammar import select_grammar
 
     sizes = _sizes(nonterminals)
-    require_targets([output, plot], [data])
+    require_targets([output, plot], data)
     if output is not None:
         format_to_save("grammar", output)
     if plot is not None:

@@ -38,7 +38,7 @@ def command(
     from pfa_ext.formats.models import format_to_save, save
     from pfa_ext.passive.learn import learn
 
-    require_targets([output, draw], [data])
+    require_targets([output, draw], data)
     if output is not None:
         format_to_save("learned-model", output)
     if draw is not None:

@@ -6,7 +6,7 @@ import functools
 import inspect
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, cast
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
@@ -16,42 +16,8 @@ if TYPE_CHECKING:
     from pfa_ext.core.sample import Sample
 
 Data = Annotated[
-    Path,
-    typer.Argument(help="Lines, an event table, XES, FASTA, Abbadingo or PAutomaC; - is stdin."),
-]
-Format = Annotated[
-    str | None,
-    typer.Option(
-        "--format", help="The data's format: lines, csv, tsv, xes, fasta, abbadingo or pautomac."
-    ),
-]
-Symbols = Annotated[
-    str | None, typer.Option("--symbols", help="What a line is made of: tokens or characters.")
-]
-Case = Annotated[str | None, typer.Option("--case", help="The column of case ids.")]
-Activity = Annotated[str | None, typer.Option("--activity", help="The column of activities.")]
-Time = Annotated[
-    str | None, typer.Option("--time", help="The column of times, or 'none' for file order.")
-]
-Lifecycle = Annotated[
-    str, typer.Option("--lifecycle", help="The events that count: complete or all.")
-]
-DayFirst = Annotated[
-    bool | None,
-    typer.Option("--day-first/--month-first", help="How to read a date such as 01/02/2024."),
-]
-Label = Annotated[
-    str | None, typer.Option("--label", help="The words of an Abbadingo file: a label, or all.")
-]
-BlankLines = Annotated[
-    str | None, typer.Option("--blank-lines", help="What to make of blank lines: words or skip.")
-]
-Lenient = Annotated[
-    bool,
-    typer.Option(
-        "--lenient",
-        help="Leave out events with an empty field, and ignore the counts in a header.",
-    ),
+    list[Path],
+    typer.Argument(help="Files or a folder: lines, event tables, XES, FASTA and more; - is stdin."),
 ]
 Jobs = Annotated[int, typer.Option(help="Threads; -1 is all cores.")]
 Rescale = Annotated[
@@ -59,25 +25,40 @@ Rescale = Annotated[
 ]
 
 
-def _reading_options(
-    *,
-    format: Format = None,
-    symbols: Symbols = None,
-    case: Case = None,
-    activity: Activity = None,
-    time: Time = None,
-    lifecycle: Lifecycle = "complete",
-    day_first: DayFirst = None,
-    label: Label = None,
-    blank_lines: BlankLines = None,
-    lenient: Lenient = False,
-) -> None:
-    """Only the signature is used."""
+_READING: dict[str, tuple[Any, str]] = {
+    "--format": (str, "The data's format, such as lines, csv, xlsx, xes, fasta or pautomac."),
+    "--encoding": (str, "The encoding of a text that is not UTF-8, such as cp1252."),
+    "--symbols": (str, "What a line is made of: tokens or characters."),
+    "--delimiter": (str, "What stands between the symbols of a line, or a table's cells."),
+    "--comment": (str, "Leave out the lines that start with this."),
+    "--blank-lines": (str, "What to make of blank lines: words or skip."),
+    "--label": (str, "The words of an Abbadingo file: a label, or all."),
+    "--case": (list[str], "The column of case ids, or 'none' for one long stream."),
+    "--activity": (list[str], "The column of activities; repeat it to join several."),
+    "--time": (list[str], "The column of times, or 'none' for file order; repeat it for several."),
+    "--time-format": (str, "The times' format for strptime, such as '%y%m%d %H%M%S'."),
+    "--day-first/--month-first": (bool, "How to read a date such as 01/02/2024."),
+    "--newest-first/--oldest-first": (bool, "Which way the file runs, for events that tie."),
+    "--lifecycle": (str, "The rows that are events: all, or only the complete ones."),
+    "--lifecycle-column": (str, "The column that tells starts from ends."),
+    "--columns": (list[str], "Name a column of a table with no header; repeat it for each."),
+    "--footer": (int, "How many rows at a table's end are no events."),
+    "--sheet": (str, "The sheet of a workbook."),
+    "--lenient/--strict": (bool, "Leave out events with an empty field; ignore a header's counts."),
+}
 
 
 def reads_data(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command every option that a reader's message may name, as its `**reading`."""
-    shared = inspect.signature(_reading_options, eval_str=True).parameters.values()
+    shared = [
+        inspect.Parameter(
+            flag.split("/")[0].lstrip("-").replace("-", "_"),
+            inspect.Parameter.KEYWORD_ONLY,
+            default=None,
+            annotation=Annotated[kind | None, typer.Option(flag, help=text, show_default=False)],
+        )
+        for flag, (kind, text) in _READING.items()
+    ]
     own = inspect.signature(command, eval_str=True).parameters.values()
     parameters = [*(each for each in own if each.kind is not each.VAR_KEYWORD), *shared]
     extended: Any = functools.wraps(command)(lambda **arguments: command(**arguments))
@@ -86,10 +67,15 @@ def reads_data(command: Callable[..., None]) -> Callable[..., None]:
     return cast("Callable[..., None]", extended)
 
 
-def read_data(path: Path, *, time: str | None = None, **options: Any) -> Sample:
+def read_data(data: Path | list[Path], **options: Any) -> Sample:
     """Call `read_sample`, and say on standard error what was used and what was left out."""
     from pfa_ext.formats import read_sample
 
-    order: str | Literal[False] | None = False if time and time.lower() == "none" else time
-    source = "/dev/stdin" if str(path) == "-" else path
-    return read_sample(source, time=order, on_note=remark, **options)
+    for name in ("case", "time"):
+        if [value.lower() for value in options.get(name) or ()] == ["none"]:
+            options[name] = False
+    if options.get("delimiter") == "\\t":
+        options["delimiter"] = "\t"
+    paths = data if isinstance(data, list) else [data]
+    sources = ["/dev/stdin" if str(path) == "-" else path for path in paths]
+    return read_sample(sources, on_note=remark, **options)

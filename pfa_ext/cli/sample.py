@@ -7,9 +7,10 @@ from typing import Annotated, Any
 
 import typer
 
-from pfa_ext.cli.inputs import ModelFile, load_distribution, spells_characters
+from pfa_ext.cli.inputs import ModelFile, load_distribution
 from pfa_ext.cli.output import cell, plain, remark, write_csv
 from pfa_ext.core.alphabet import UNKNOWN
+from pfa_ext.formats.samples.recall import spells_characters
 
 
 def command(

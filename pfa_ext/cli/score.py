@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from pfa_ext.cli.inputs import ModelFile, load_distribution, read_for_model, read_to_judge
-from pfa_ext.cli.options import Data, reads_data
+from pfa_ext.cli.inputs import ModelFile, load_distribution, read_to_judge
+from pfa_ext.cli.options import Data, read_data, reads_data
 from pfa_ext.cli.output import remark, write_csv
 from pfa_ext.core.errors import ArgumentError
 from pfa_ext.core.printable import counted
@@ -56,7 +56,7 @@ def command(
     is_grammar = kind_of_model(scorer) == "grammar"
     rows_of = _grammar_rows if is_grammar else _automaton_rows
     if normal is not None:
-        scores = [row[2] for row in rows_of(scorer, read_for_model(scorer, normal, **reading))]
+        scores = [row[2] for row in rows_of(scorer, read_data(normal, like=scorer, **reading))]
         threshold = calibrated_threshold(
             scores, 0.01 if false_alarm_rate is None else false_alarm_rate
         )

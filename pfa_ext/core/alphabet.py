@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import enum
 import reprlib
+import unicodedata
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
+from functools import cached_property
 from numbers import Integral, Real
 from typing import Any, TypeAlias, TypeVar
 
@@ -81,6 +83,20 @@ def require_word(word: object) -> None:
         )
 
 
+def normalized(text: str) -> str:
+    """Spell alike what looks alike: accents composed (NFC), and no-break spaces as spaces."""
+    return text if text.isascii() else unicodedata.normalize("NFC", text).replace("\xa0", " ")
+
+
+def require_symbol(symbol: object) -> None:
+    """Refuse a missing value, such as NaN: it does not equal itself, so each would be a symbol."""
+    if type(symbol).__name__ == "NAType" or symbol != symbol:
+        raise WordError(
+            f"{symbol!r} is a missing value, not a symbol; if it pads the words to one length, "
+            "leave it out, as in [row[~pandas.isna(row)] for row in rows]"
+        )
+
+
 class Alphabet:
     """Symbols in canonical order; a symbol's code is its position.
 
@@ -128,6 +144,7 @@ class Alphabet:
                 "pass a list of tokens, for example word.split()"
             )
         index = self.index
+        word = self.respelled(word) if isinstance(word, str) else word
         try:
             return [index[symbol] if symbol in index else self._outside(symbol) for symbol in word]
         except TypeError:
@@ -141,7 +158,21 @@ class Alphabet:
         symbols = [self.symbols[code] for code in codes]
         return "".join(symbols) if self.is_characters else tuple(symbols)
 
+    def respelled(self, word: str) -> str:
+        """Write a string's accents as this alphabet has them: composed, or as separate marks."""
+        if word.isascii():
+            return word
+        forms = word, unicodedata.normalize("NFC", word), unicodedata.normalize("NFD", word)
+        return min(forms, key=lambda form: sum(letter not in self.index for letter in form))
+
+    @cached_property
+    def _look_alikes(self) -> dict[str, int]:
+        return {normalized(s): code for code, s in enumerate(self.symbols) if isinstance(s, str)}
+
     def _outside(self, symbol: Symbol) -> int:
+        require_symbol(symbol)
+        if isinstance(symbol, str) and normalized(symbol) in self._look_alikes:
+            return self._look_alikes[normalized(symbol)]
         if self._is_text and isinstance(symbol, Integral):
             raise WordError(
                 f"the symbol {symbol} is an integer, but the model's symbols are text such as "

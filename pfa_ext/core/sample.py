@@ -3,27 +3,28 @@
 from __future__ import annotations
 
 import operator
-import reprlib
-from collections import defaultdict
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
-from itertools import chain, count, pairwise, repeat
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, Union
+from functools import cached_property, partial
+from itertools import chain, pairwise, repeat
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, Union, overload
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from pfa_ext.core.alphabet import Alphabet, Symbol, Word, require_word
-from pfa_ext.core.arrays import Codes, Flags, Floats, Ints, offsets_of, row_positions
-from pfa_ext.core.errors import ArgumentError, WeightError, WordError, require_count
+from pfa_ext.core.alphabet import Alphabet, Symbol, Word
+from pfa_ext.core.arrays import Codes, Flags, Floats, Ints, frozen, offsets_of, row_positions
+from pfa_ext.core.errors import ArgumentError, WeightError
 from pfa_ext.core.seeds import Seed, generator
+from pfa_ext.core.words import coded, entries_of, is_frame
 
 if TYPE_CHECKING:
     import pandas as pd
 
-SampleLike: TypeAlias = Union["Sample", Iterable[Word], Mapping[Any, int]]
+SampleLike: TypeAlias = Union["Sample", Iterable[Word], Mapping[Any, int], "pd.DataFrame"]
 Spelling: TypeAlias = Literal["tokens", "characters"]
 
+_FIELDS = ("alphabet", "codes", "offsets", "counts", "_is_text", "_names", "reading")
 _GLANCE = 10_000  # symbols, which mostly show a whole alphabet
 
 
@@ -39,9 +40,10 @@ class Distinct(NamedTuple):
 
 
 class Sample:
-    """Words with repeats, from an iterable of words or a mapping of word to count.
+    """Words with repeats, from an iterable of words, a mapping of word to count, or a frame.
 
     Entry `i` is the word `codes[offsets[i]:offsets[i + 1]]` over `alphabet`, `counts[i]` times.
+    Kernels index with these arrays, so they are checked once and can never change.
 
     >>> sample = Sample({"ab": 2, "": 1})
     >>> len(sample), list(sample)
@@ -52,20 +54,22 @@ class Sample:
     codes: Codes
     offsets: Ints
     counts: Ints
+    reading: Mapping[str, Any]
+    """The options of `read_sample` that gave these words, for a model to remember."""
     _is_text: Flags  # by entry: whether the word was given as a string
     _names: Sequence[Any] | None  # by word, repeats included
 
     def __init__(self, words: SampleLike = (), *, ids: Sequence[Any] | None = None) -> None:
+        if is_frame(words):
+            words = _read_frame(words)
         if isinstance(words, Sample):
-            self._fill(words.alphabet, words.codes, words.offsets, words.counts, words._is_text)
-            self._name(words._names if ids is None else ids)
+            self.__setstate__(vars(words) | ({} if ids is None else {"_names": ids}))
             return
-        entries, counts = _entries(words)
+        entries, counts, own_ids = entries_of(words)
         is_text = np.fromiter(map(isinstance, entries, repeat(str)), bool, len(entries))
-        alphabet, codes = _in_canonical_order(*_code(entries, all_text=bool(is_text.all())))
+        alphabet, codes = _in_canonical_order(*coded(entries, all_text=bool(is_text.all())))
         offsets = offsets_of(np.fromiter(map(len, entries), np.int64, len(entries)))
-        self._fill(alphabet, codes, offsets, counts, is_text)
-        self._name(ids)
+        self._fill(alphabet, codes, offsets, counts, is_text, own_ids if ids is None else ids, {})
 
     @classmethod
     def from_codes(
@@ -78,40 +82,54 @@ class Sample:
         text: bool = False,
     ) -> Sample:
         """Build a sample from flat positions in `symbols`. With `text`, words are strings."""
-        sample = cls.__new__(cls)
-        bounds = np.asarray(offsets, dtype=np.int64)
-        size = len(bounds) - 1
-        alphabet, ordered = _in_canonical_order(symbols, np.asarray(codes, dtype=np.int32))
-        sample._fill(alphabet, ordered, bounds, np.ones(size, np.int64), np.full(size, text))
-        sample._name(ids)
-        return sample
+        flat = _indices("codes", codes, len(symbols))
+        bounds = _indices("offsets", offsets, len(flat) + 1).astype(np.int64, copy=False)
+        if not len(bounds) or bounds[0] or bounds[-1] != len(flat) or (np.diff(bounds) < 0).any():
+            raise ArgumentError(f"offsets must rise from 0 to the number of codes, {len(flat)}")
+        alphabet, ordered = _in_canonical_order(symbols, flat.astype(np.int32, copy=False))
+        counts, is_text = np.ones(len(bounds) - 1, np.int64), np.full(len(bounds) - 1, text)
+        return cls.__new__(cls)._fill(alphabet, ordered, bounds, counts, is_text, ids, {})
 
     @classmethod
-    def from_events(
-        cls,
-        frame: pd.DataFrame,
-        *,
-        case: str,
-        activity: str,
-        time: str | None = None,
-        day_first: bool | None = None,
-    ) -> Sample:
-        """Build one word a case from a table of events, in time order where `time` is given."""
-        from pfa_ext.core.events import traces
-
-        symbols, codes, offsets, ids = traces(frame, case, activity, time or None, day_first)
-        return cls.from_codes(symbols, codes, offsets, ids=ids)
+    def from_events(cls, frame: pd.DataFrame, **options: Any) -> Sample:
+        """Read a table of events as `read_sample` does, but keep the activities' own type."""
+        if not is_frame(frame):
+            raise ArgumentError(
+                f"events come in a pandas DataFrame, not a {type(frame).__name__}; "
+                "use read_sample for a file"
+            )
+        return _read_frame(frame, as_text=False, **options)
 
     def _fill(
-        self, alphabet: Alphabet, codes: Codes, offsets: Ints, counts: Ints, is_text: Flags
-    ) -> None:
-        self.alphabet, self.codes, self.offsets = alphabet, codes, offsets
-        self.counts, self._is_text, self._names = counts, is_text, None
+        self,
+        alphabet: Alphabet,
+        codes: Codes,
+        offsets: Ints,
+        counts: Ints,
+        _is_text: Flags,
+        _names: Sequence[Any] | None,
+        reading: Mapping[str, Any],
+    ) -> Sample:
+        if _names is not None and len(_names) != counts.sum():
+            raise ArgumentError(
+                f"there are {len(_names)} ids for {counts.sum()} words; give one each"
+            )
+        arrays = frozen(codes), frozen(offsets), frozen(counts), frozen(_is_text)
+        vars(self).update(zip(_FIELDS, (alphabet, *arrays, _names, reading), strict=True))
+        return self
 
-    def _name(self, ids: Sequence[Any] | None) -> None:
-        if ids is not None and len(ids) != len(self):
-            raise ArgumentError(f"there are {len(ids)} ids for {len(self)} words; give one a word")
-        self._names = ids
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._fill(*(state[name] for name in _FIELDS))
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(
+            f"a Sample cannot be changed; build another in place of setting {name}"
+        )
+
+    def read_with(self, reading: Mapping[str, Any]) -> Sample:
+        """Return the same words, with a record of how they were read."""
+        arrays = self.codes, self.offsets, self.counts, self._is_text
+        return Sample.__new__(Sample)._fill(self.alphabet, *arrays, self._names, reading)
 
     def __len__(self) -> int:
         return int(self.counts.sum())
@@ -119,9 +137,14 @@ class Sample:
     def __iter__(self) -> Iterator[Word]:
         return chain.from_iterable(map(repeat, self.entries(), self.counts.tolist()))
 
-    def __getitem__(self, position: int) -> Word:
-        entry = int(np.searchsorted(self._ends, range(self._size)[position], side="right"))
-        return self.entry(entry)
+    @overload
+    def __getitem__(self, position: int) -> Word: ...
+    @overload
+    def __getitem__(self, position: slice) -> Sample: ...
+    def __getitem__(self, position: int | slice) -> Word | Sample:
+        if isinstance(position, slice):
+            return self.part(np.arange(*position.indices(self._size)))
+        return self.entry(int(self._ends.searchsorted(range(self._size)[position], "right")))
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Sample):
@@ -182,11 +205,13 @@ class Sample:
 
     def select(self, entries: Ints, counts: Ints | None = None) -> Sample:
         """Return the sample of the given entries, over the same alphabet and without ids."""
+        entries = _indices("entries", entries, len(self.counts)).astype(np.int64, copy=False)
+        counts = self.counts[entries] if counts is None else _indices("counts", counts, 2**53)
+        if len(counts) != len(entries):
+            raise ArgumentError(f"there are {len(counts)} counts for {len(entries)} entries")
         positions, offsets = row_positions(self.offsets, entries)
-        counts = self.counts[entries] if counts is None else counts
-        part = Sample.__new__(Sample)
-        part._fill(self.alphabet, self.codes[positions], offsets, counts, self._is_text[entries])
-        return part
+        arrays = self.codes[positions], offsets, counts.astype(np.int64), self._is_text[entries]
+        return Sample.__new__(Sample)._fill(self.alphabet, *arrays, None, self.reading)
 
     def distinct(self, weights: ArrayLike | None = None) -> Distinct:
         """Group equal words. `weights` gives each word of the sample a fractional count."""
@@ -232,65 +257,55 @@ class Sample:
         ranked = np.argsort(self.distinct().inverse[entries], kind="stable")
         dealt = generator(seed).permutation(ranked)
         first, second = np.split(dealt, [round(fraction * len(self))])
-        return self._part(np.sort(first), entries), self._part(np.sort(second), entries)
+        return self.part(np.sort(first)), self.part(np.sort(second))
 
-    def _part(self, positions: Ints, entries: Ints) -> Sample:
-        part = self.select(entries[positions], np.ones(len(positions), np.int64))
-        part.alphabet, part.codes = _in_canonical_order(self.alphabet.symbols, part.codes)
-        part._name([self.ids[position] for position in positions.tolist()])
-        return part
-
-
-def as_sample(words: SampleLike) -> Sample:
-    """Return a `Sample` as it is, and build one from the plain forms."""
-    return words if isinstance(words, Sample) else Sample(words)
-
-
-def _entries(words: Any) -> tuple[list[Word], Ints]:
-    if isinstance(words, str | bytes):
-        raise WordError(
-            f"a sample is a collection of words, not the string {reprlib.repr(words)}; "
-            "write [word] for one word, text.split() for several, or read_sample(path) for a file"
+    def part(self, positions: Ints) -> Sample:
+        """Return the words at the given positions, with their ids."""
+        part = self.select(self._ends.searchsorted(positions, "right"), np.ones_like(positions))
+        alphabet, codes = _in_canonical_order(self.alphabet.symbols, part.codes)
+        names = range(1, self._size + 1) if self._names is None else list(self._names)
+        ids = [names[position] for position in positions.tolist()]
+        return part._fill(
+            alphabet, codes, part.offsets, part.counts, part._is_text, ids, self.reading
         )
-    if not isinstance(words, Iterable) or hasattr(words, "columns"):
-        raise WordError(
-            f"a sample is an iterable of words or a mapping of word to count, not a "
-            f"{type(words).__name__}; use read_sample for a file, Sample.from_events for a table"
+
+
+def as_sample(words: SampleLike, model: Any = None) -> Sample:
+    """Return any form of sample as a `Sample`, read and spelled as the model's own data was."""
+    if is_frame(words):
+        return _read_frame(words, like=model)
+    sample = words if isinstance(words, Sample) else Sample(words)
+    is_filtered = "lifecycle_column" in sample.reading and "lifecycle" not in sample.reading
+    if is_filtered and getattr(model, "reading", {}).get("lifecycle") == "all":
+        raise ArgumentError(
+            "the model was learned with lifecycle='all', and this sample was read without it; "
+            "use read_sample(path, like=model)"
         )
-    if isinstance(words, Mapping):
-        counted = {w: require_count(f"the count of {w!r}", n) for w, n in words.items()}
-        if sum(counted.values()) >= 2**53:
-            raise ArgumentError("the counts add up to more than 2**53; scale them down")
-        entries = [word for word, n in counted.items() if n]
-        counts = np.array([n for n in counted.values() if n], dtype=np.int64)
-    else:
-        entries = list(words)
-        counts = np.ones(len(entries), np.int64)
-    if not set(map(type, entries)) <= {str, tuple, list}:
-        entries = list(map(_as_word, entries))
-    return entries, counts
+    known = {} if model is None else model.alphabet.index
+    letters = (s for s in sample.alphabet if isinstance(s, str) and len(s) == 1 and s not in known)
+    if not sample._is_text.any() or all(map(str.isascii, letters)):
+        return sample
+    spell = partial(unicodedata.normalize, "NFC") if model is None else model.alphabet.respelled
+    spelled = Sample([spell(word) if isinstance(word, str) else word for word in sample.entries()])
+    arrays = spelled.codes, spelled.offsets, sample.counts, sample._is_text
+    return spelled._fill(spelled.alphabet, *arrays, sample._names, sample.reading)
 
 
-def _as_word(word: Any) -> Word:
-    require_word(word)
-    if isinstance(word, np.ndarray):
-        word = word.tolist()
-    return word if isinstance(word, str | tuple | list) else tuple(word)
+def _read_frame(frame: Any, **options: Any) -> Sample:
+    from pfa_ext.formats.samples import read_sample  # a frame takes the route that a file takes
+
+    return read_sample(frame, **options)
 
 
-def _code(entries: list[Any], *, all_text: bool) -> tuple[list[Symbol], Codes]:
-    """Number the symbols in any order, and return them with the flat codes."""
-    if all_text:
-        points = np.frombuffer("".join(entries).encode("utf-32-le", "surrogatepass"), np.int32)
-        is_used = np.bincount(points) > 0
-        codes = (np.cumsum(is_used, dtype=np.int32) - 1).take(points)
-        return list(map(chr, np.flatnonzero(is_used).tolist())), codes
-    index: defaultdict[Symbol, int] = defaultdict(count().__next__)
-    try:
-        codes = np.fromiter(map(index.__getitem__, chain.from_iterable(entries)), np.int32)
-    except TypeError as error:
-        raise WordError(f"a symbol must be hashable ({error}); use tuples, not lists") from None
-    return list(index), codes
+def _indices(name: str, values: ArrayLike, end: int) -> NDArray[Any]:
+    """Return a flat array of whole numbers from 0 up to, but not including, `end`."""
+    array = np.asarray(values)
+    if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
+        raise ArgumentError(f"{name} must be a flat sequence of whole numbers")
+    if array.size and (array.min() < 0 or array.max() >= end):
+        at = int(np.argmax((array < 0) | (array >= end)))
+        raise ArgumentError(f"{name}[{at}] is {array[at]}, and must be from 0 to {end - 1}")
+    return array
 
 
 def _lexicographic(codes: Codes, offsets: Ints, symbols: int) -> tuple[Ints, Flags]:

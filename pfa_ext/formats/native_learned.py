@@ -16,6 +16,7 @@ from pfa_ext.core.arrays import Codes, Floats, Ints, offsets_of, owners_of
 from pfa_ext.core.errors import FormatError
 from pfa_ext.core.linear import strong_components
 from pfa_ext.formats.native_values import decode_label, encode_label, field, records
+from pfa_ext.formats.samples.reading import checked
 from pfa_ext.passive.backoff import Backoff
 from pfa_ext.passive.counts import Counts, Rows
 from pfa_ext.passive.mixture import Mixture
@@ -31,6 +32,7 @@ def to_document(model: LearnedModel) -> dict[str, Any]:
     return {
         "method": model.method,
         "spelling": model.symbols,
+        **({"reading": dict(model.reading)} if model.reading else {}),
         "free_energy": model.free_energy,
         "symbols": list(map(encode_label, model.alphabet)),
         "counts": _arc_records(starts, symbols, targets, counts),
@@ -77,6 +79,7 @@ def from_document(document: dict[str, Any]) -> LearnedModel:
         field(document, "free_energy", float),
         field(document, "method", str),
         spelling,
+        checked(field(document, "reading", dict)) if "reading" in document else {},
     )
     require_stochastic(model.automaton.table)
     return model

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import gzip
 import io
-import unicodedata
 import zlib
 from pathlib import Path
 
-from pfa_ext.core.errors import FormatError, LimitError
+from pfa_ext.core.alphabet import normalized as normalized
+from pfa_ext.core.errors import ArgumentError, FormatError, LimitError
 from pfa_ext.core.files import PathLike
 
 MAX_BYTES = 2**32
@@ -16,6 +16,11 @@ MAX_BYTES = 2**32
 
 MAX_INFLATION = 200
 """How many times its own size a gzip file may unpack to."""
+
+ENCODING = (
+    "name its encoding, as in encoding='cp1252' (--encoding cp1252) or "
+    "encoding='utf-16' (--encoding utf-16)"
+)
 
 _ALWAYS_UNPACKED = 2**24  # a repetitive file this small is harmless at any ratio
 _BLOCK = 2**22
@@ -42,13 +47,17 @@ def read_bytes(path: PathLike) -> bytes:
         raise LimitError(f"{path} does not fit in memory; split it") from None
 
 
+def unpacked_limit(size: int) -> int:
+    """Return the most bytes that a packed file of this size may unpack to."""
+    return min(MAX_BYTES, max(_ALWAYS_UNPACKED, MAX_INFLATION * size))
+
+
 def _unpacked(data: bytes, path: PathLike) -> bytes:
     packed, content = io.BytesIO(data), io.BytesIO()
     try:
         with gzip.open(packed) as file:
             while content.write(file.read(_BLOCK)):
-                limit = min(MAX_BYTES, max(_ALWAYS_UNPACKED, MAX_INFLATION * packed.tell()))
-                if content.tell() > limit:
+                if content.tell() > unpacked_limit(packed.tell()):
                     raise LimitError(
                         f"{path} unpacks past the limit of {MAX_INFLATION} times its size or "
                         f"{MAX_BYTES:,} bytes; if you trust it, unpack it first"
@@ -58,34 +67,30 @@ def _unpacked(data: bytes, path: PathLike) -> bytes:
     return content.getvalue()
 
 
-def decode(data: bytes, source: PathLike) -> str:
-    """Return UTF-8 bytes as text, without a byte-order mark and with `\\n` ending each line."""
+def decode(data: bytes, source: PathLike, encoding: str | None = None) -> str:
+    """Return bytes as text, without byte-order marks and with `\\n` ending each line."""
     try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        position = len(data) - len(error.object) + error.start
-    else:
-        position = data.find(b"\0")
-        if position < 0:
-            text = text.replace("\n\ufeff", "\n")  # joined files keep each one's mark
-            for end in _LINE_ENDS if "\r" in text else ():
-                text = text.replace(end, "\n")
-            return text
-    line = data.count(b"\n", 0, position) + 1
-    raise FormatError(
-        f"{source}, line {line}: the byte {data[position]:#04x} has no place in UTF-8 text; "
-        "save the file as UTF-8"
-    )
+        text = data.decode(encoding or "utf-8")
+        fault = text.find("\0")
+    except LookupError:
+        raise ArgumentError(f"there is no encoding {encoding!r}; {ENCODING}") from None
+    except UnicodeError as error:
+        fault = getattr(error, "start", 0)
+    if fault >= 0:
+        line = data.count(b"\n", 0, fault) + 1
+        raise FormatError(
+            f"{source}, line {line}: this is not {encoding or 'UTF-8'} text; "
+            f"save the file as UTF-8, or where it holds sequences {ENCODING}"
+        )
+    text = text.removeprefix("\ufeff").replace("\n\ufeff", "\n")  # joined files keep each mark
+    for end in _LINE_ENDS if "\r" in text else ():
+        text = text.replace(end, "\n")
+    return text
 
 
-def read_text(path: PathLike) -> str:
-    """Return the text of a UTF-8 file, which may be gzipped."""
-    return decode(read_bytes(path), path)
-
-
-def normalized(text: str) -> str:
-    """Spell alike what looks alike: accents composed (NFC), and no-break spaces as spaces."""
-    return text if text.isascii() else unicodedata.normalize("NFC", text).replace("\xa0", " ")
+def read_text(path: PathLike, encoding: str | None = None) -> str:
+    """Return the text of a file, which may be gzipped."""
+    return decode(read_bytes(path), path, encoding)
 
 
 def split_lines(text: str) -> list[str]:

@@ -67,7 +67,8 @@ def learn(
             f"weights count words: keep each over {_LEAST_WEIGHT}, and their sum under 2**53"
         )
     stream = Stream.of(words.codes, words.offsets, totals, len(sample.alphabet)).reweighted(totals)
-    return LearnedModel(sample.alphabet, *METHODS[method](stream, settings), method, sample.symbols)
+    learned = METHODS[method](stream, settings)
+    return LearnedModel(sample.alphabet, *learned, method, sample.symbols, sample.reading)
 
 
 def _checked(method: str, settings: Settings) -> Settings:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain, pairwise
@@ -39,6 +40,8 @@ class LearnedModel:
         Minus the log evidence of the training words and of the automaton's structure, in nats.
     symbols
         Whether words were "tokens" or "characters", so that files are read the same way.
+    reading
+        The options with which its data was read, for `read_sample(path, like=model)`.
     """
 
     def __init__(
@@ -50,7 +53,9 @@ class LearnedModel:
         free_energy: float,
         method: str,
         symbols: Spelling,
+        reading: Mapping[str, Any],
     ) -> None:
+        self.reading = reading
         self.alphabet, self.traffic, self.mixture, self.bigram = alphabet, traffic, mixture, bigram
         self.method, self.free_energy, self.symbols = method, free_energy, symbols
 
@@ -93,12 +98,12 @@ class LearnedModel:
 
     def log_probabilities(self, sample: SampleLike) -> Floats:
         """Return each word's smoothed log probability, in the sample's order."""
-        sample = as_sample(sample)
+        sample = as_sample(sample, self)
         return sample.per_word(self._entry_logs(sample))
 
     def bits_per_symbol(self, sample: SampleLike) -> float:
         """Return the mean code length of a sample, where each word's end counts as a symbol."""
-        sample = as_sample(sample)
+        sample = as_sample(sample, self)
         if not len(sample):
             raise WordError("the sample is empty, so it has no bits a symbol")
         nats = -np.average(self._entry_logs(sample), weights=sample.counts)
@@ -107,11 +112,11 @@ class LearnedModel:
     def surprises(self, word: Word) -> Floats:
         """Return minus the log probability of each symbol given those before, and of the end."""
         require_word(word)
-        return -self.mixture.log_chances(self._stream(Sample([word])))
+        return -self.mixture.log_chances(self._stream(as_sample([word], self)))
 
     def anomaly_scores(self, sample: SampleLike) -> Floats:
         """Return how strange each word is, in nats: at least the surprise of its worst step."""
-        sample = as_sample(sample)
+        sample = as_sample(sample, self)
         return sample.per_word(self._steps(sample).scores)
 
     def anomaly_threshold(self, normal: SampleLike, false_alarm_rate: float = 0.01) -> float:
@@ -123,13 +128,13 @@ class LearnedModel:
 
     def anomalies(self, sample: SampleLike, threshold: float = -math.inf) -> list[Finding]:
         """Explain each word whose score is strictly above the threshold, in the sample's order."""
-        sample = as_sample(sample)
+        sample = as_sample(sample, self)
         return anomalies.findings(sample, self._steps(sample), threshold)
 
     def next_symbol_distribution(self, prefix: Word = ()) -> dict[Any, float]:
         """Return the smoothed chance of each symbol after a prefix, and of `END` and `UNKNOWN`."""
         require_word(prefix)
-        states = self.mixture.states_at(self._stream(Sample([prefix])).events)
+        states = self.mixture.states_at(self._stream(as_sample([prefix], self)).events)
         return dict(zip(self._outcomes, self.mixture.rows(states[-1:])[0][0].tolist(), strict=True))
 
     def smoothed(self) -> SDFA:

@@ -169,3 +169,14 @@ def test_bad_input_is_one_message_and_harms_no_file(cli, write, orders):
         assert (status, out) == (2, "")
         assert cause in err
     assert (data.read_text(), orders.read_text()) == ("a b\n", before)
+
+
+def test_score_reads_a_log_as_learn_did(cli, write, tmp_path):
+    rows = (
+        f"{n},{step},{stage}\n" for n in range(40) for step in "ab" for stage in ("start", "end")
+    )
+    log, model = write("log.csv", "id,step,lifecycle\n" + "".join(rows)), tmp_path / "m.json"
+    cli("learn", log, "-o", model, "--case", "id", "--activity", "step", "--lifecycle", "all")
+    scores = rows_of(cli("score", model, log).out)
+    assert len(scores) == 40
+    assert all(float(row["log_probability"]) > -0.1 for row in scores)

@@ -36,6 +36,6 @@ def test_a_command_gets_every_reading_option(tmp_path):
 
 def test_reading_notes_its_columns_on_standard_error(capsys, tmp_path):
     (tmp_path / "log.csv").write_text("Case,Activity,Time\n1,b,2\n1,a,1\n")
-    assert list(read_data(tmp_path / "log.csv", time="none")) == [("b", "a")]
+    assert list(read_data(tmp_path / "log.csv", time=["none"])) == [("b", "a")]
     out, err = capsys.readouterr()
     assert not out and "case 'Case', activity 'Activity', no time" in err

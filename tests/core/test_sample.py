@@ -1,10 +1,11 @@
+import pickle
 import random
 from collections import Counter
 
 import numpy as np
 import pytest
 
-from pfa_ext import PfaError, Sample
+from pfa_ext import PfaError, Sample, learn
 
 
 def test_words_come_back_as_given():
@@ -53,3 +54,55 @@ def test_a_split_keeps_every_word_with_its_id_and_ignores_the_order():
     pairs = zip(first.ids + second.ids, [*first, *second], strict=True)
     assert sorted((int(name), word) for name, word in pairs) == list(enumerate(words, 1))
     assert sorted(Sample(words[::-1]).split(0.25, seed=3)[0]) == sorted(first)
+
+
+@pytest.mark.parametrize("filler", [float("nan"), None])
+def test_padding_is_not_taken_for_a_symbol(filler):
+    with pytest.raises(PfaError, match="pads the words"):
+        Sample(np.array([[1, 2, 1], [2, filler, filler]]))
+
+
+def test_a_column_vector_is_a_word():
+    assert list(Sample([np.array([[1], [2]]), np.array([[2]])])) == [(1, 2), (2,)]
+
+
+def test_a_slice_is_a_sample_with_its_ids():
+    part = Sample({"ab": 2, "c": 2})[1:3]
+    assert (type(part), list(part), part.ids) == (Sample, ["ab", "c"], ["2", "3"])
+
+
+@pytest.mark.parametrize("spell", [str, lambda word: (word,)], ids=["characters", "tokens"])
+def test_accents_score_alike_composed_or_apart(spell):
+    composed, apart = spell("caf\u00e9"), spell("cafe\u0301")
+    for own in (composed, apart):
+        model = learn([own] * 20)
+        assert model.log_probability(composed) == model.log_probability(apart) > -1
+
+
+@pytest.mark.parametrize(
+    ("codes", "offsets"),
+    [
+        ([0, -1, 1, 0], [0, 2, 4]),
+        ([0, 2], [0, 2]),
+        ([0], [0, 5]),
+        ([0, 1], [0, 2, 1, 2]),
+        ([0.5], [0, 1]),
+    ],
+)
+def test_codes_and_offsets_out_of_range_are_refused(codes, offsets):
+    with pytest.raises(PfaError, match=r"codes|offsets"):
+        Sample.from_codes("ab", codes, offsets)
+
+
+def test_a_sample_cannot_change_once_it_is_checked():
+    offsets = np.array([0, 1, 2])
+    sample = Sample.from_codes("ab", [0, 1], offsets)
+    offsets[1] = 10**9
+    assert list(sample) == [("a",), ("b",)]
+    for each in (sample, pickle.loads(pickle.dumps(sample))):
+        with pytest.raises(ValueError, match="read-only"):
+            each.offsets[1] = 10**9
+        with pytest.raises(ValueError, match="WRITEABLE"):
+            each.offsets.flags.writeable = True
+        with pytest.raises(AttributeError, match="cannot be changed"):
+            each.offsets = offsets

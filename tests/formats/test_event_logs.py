@@ -41,7 +41,7 @@ SAVED = {
 
 
 def cases(path, **options):
-    sample = read_sample(path, **options)
+    sample = read_sample(path, **{"on_note": len} | options)
     return list(zip(sample.ids, sample, strict=True))
 
 
@@ -70,26 +70,19 @@ def test_unusual_columns_are_listed_and_can_be_named(file):
     path = file("log.csv", "Title\nOrder;Step;When\n1;b;2024-01-02\n1;a;2024-01-01\n")
     with pytest.raises(PfaError, match=r"'Order', 'Step', 'When'.*--case"):
         read_sample(path)
-    with pytest.raises(PfaError, match=r"the time may be in 'When'.*--time none"):
-        read_sample(path, case="order", activity="Step")
-    assert cases(path, case="order", activity="Step", time="When") == [("1", ("a", "b"))]
+    assert cases(path, case="order", activity="Step") == [("1", ("a", "b"))]
 
 
 def test_several_time_columns_are_a_question(file):
     path = file("log.csv", "case,activity,Start Time,End Time\n1,a,1,9\n1,b,2,3\n")
-    with pytest.raises(PfaError, match=r"'Start Time' or 'End Time'.*--time"):
+    with pytest.raises(PfaError, match=r"--time 'Start Time'.*--time 'End Time'"):
         read_sample(path)
     assert cases(path, time="End Time") == [("1", ("b", "a"))]
 
 
-def test_a_time_beside_a_column_of_dates_is_a_question(file):
-    with pytest.raises(PfaError, match="'time' or 'logged'"):
-        read_sample(file("log.csv", "case,activity,time,logged\n1,a,35,2024-01-02\n"))
-
-
 def test_day_or_month_first_is_asked_only_where_it_matters(file):
     path = file("log.csv", HEADER + "1,a,01/02/2024\n1,b,02/01/2024\n")
-    with pytest.raises(PfaError, match=r"line 3.*'02/01/2024'.*--day-first.*--month-first"):
+    with pytest.raises(PfaError, match=r"line 2.*'01/02/2024'.*--day-first.*--month-first"):
         read_sample(path)
     assert cases(path, day_first=True) == [("1", ("b", "a"))]
     assert cases(path, day_first=False) == [("1", ("a", "b"))]
@@ -169,7 +162,7 @@ def test_xes_options_name_attributes(file):
     assert cases(path, activity="org:resource", lenient=True)[0] == ("007", ("Ana",))
     with pytest.raises(PfaError, match="line 5: the event has no activity"):
         read_sample(path, activity="org:resource")
-    with pytest.raises(PfaError, match="no attribute 'when'"):
+    with pytest.raises(PfaError, match="no column is named 'when'"):
         read_sample(path, time="when")
 
 

@@ -79,7 +79,7 @@ def test_a_title_above_the_header_is_no_word(file, name):
 
 
 def test_a_header_with_attributes_is_still_a_header(file):
-    assert list(read_sample(file("w", "1 2:3\n1 2 a:1 b:2\n"))) == [("a:1", "b:2")]
+    assert list(read_sample(file("w", "1 2:3\n1 2 a:1 b:2\n"))) == [("a", "b")]
 
 
 def test_abbadingo_gives_its_positive_words_and_says_so(file):

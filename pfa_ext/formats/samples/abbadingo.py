@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from itertools import compress
 
 import numpy as np
 
@@ -12,15 +11,15 @@ from pfa_ext.core.arrays import offsets_of
 from pfa_ext.core.errors import LimitError
 from pfa_ext.core.printable import counted
 from pfa_ext.core.sample import Sample
-from pfa_ext.formats.lines import token_sample
-from pfa_ext.formats.reading import LENIENT, Reading, option
+from pfa_ext.formats.samples.lines import token_sample
+from pfa_ext.formats.samples.reading import LENIENT, Reading, option
 from pfa_ext.formats.text import split_lines
 
 MAX_CLAIM = 2**31
 """The most words or symbols that a header may claim."""
 
 _TITLE = r"(?:\s*+[^\s0-9].*\n){0,50}+"
-_HEADER = re.compile(rf"{_TITLE}\s*([0-9]+)[ \t]+([0-9]+)(?::\S+)?[ \t]*(?:\n|$)")
+_HEADER = re.compile(rf"{_TITLE}\s*([0-9]+)(?::\S+)?[ \t]+([0-9]+)(?::\S+)?[ \t]*(?:\n|$)")
 _PREFIXES = {"pautomac": 1, "abbadingo": 2}  # fields before the symbols; the last is the length
 _LINES_TO_TELL = 200
 
@@ -30,7 +29,7 @@ def detect(text: str, reading: Reading) -> str | None:
     header = _HEADER.match(text)
     if header is None:
         return None
-    lines = text[header.end() :].split("\n", _LINES_TO_TELL)[:_LINES_TO_TELL]
+    lines = _body(text[: header.end() + 2**20], header).split("\n")[:_LINES_TO_TELL]
     rows = list(filter(None, map(str.split, lines)))
     fits = {
         name: sum(row[prefix - 1 : prefix] == [str(len(row) - prefix)] for row in rows)
@@ -43,6 +42,15 @@ def detect(text: str, reading: Reading) -> str | None:
         choices = " or ".join(option("format", name) for name in (*best, "lines"))
         raise reading.error(2, f"the first number may be a label or a length; pass {choices}")
     return best[0] if best else None
+
+
+def _body(text: str, header: re.Match[str]) -> str:
+    """Return the words without FlexFringe's extras: `symbol:attributes/data`."""
+    body = text[header.end() :]
+    if ":" in text[header.start(1) : header.end()]:
+        return re.sub(r"(?<=\S)[:/]\S*", "", body)
+    has_data = "/" in body and not re.search(r"(?m)^ *\S+ +\d+(?: +\S+)*? +(?![^\s/]+/)\S", body)
+    return re.sub(r"(?<=\S)/\S*", "", body) if has_data else body
 
 
 def read_pautomac(text: str, reading: Reading) -> Sample:
@@ -65,10 +73,10 @@ def _read(text: str, reading: Reading, prefix: int) -> Sample:
     size, symbols = map(float, header.groups())
     if max(size, symbols) > MAX_CLAIM:
         raise LimitError(
-            f"{reading.place(line)}: the header claims more than the limit of {MAX_CLAIM:,} words "
-            "or symbols; correct it"
+            f"{reading.source}, line {line}: the header claims more than the limit of "
+            f"{MAX_CLAIM:,} words or symbols; correct it"
         )
-    fields = token_sample(split_lines(text[header.end() :]))
+    fields = token_sample(split_lines(_body(text, header)))
     rows = np.flatnonzero(fields.lengths)
     lines = (rows + header[0].count("\n") + 1).tolist()
     fields = fields.select(rows)
@@ -83,8 +91,7 @@ def _read(text: str, reading: Reading, prefix: int) -> Sample:
     if prefix == 1:
         return words
     wanted = _wanted([names[code] for code in fields.codes[starts].tolist()], reading)
-    kept, ids = words.select(np.flatnonzero(wanted)), list(compress(lines, wanted))
-    return Sample.from_codes(words.alphabet.symbols, kept.codes, kept.offsets, ids=ids)
+    return words.part(np.flatnonzero(wanted))
 
 
 def _require_stated_lengths(
@@ -135,6 +142,6 @@ def _wanted(labels: list[str], reading: Reading) -> list[bool]:
             f"{option('label', min(counts, default='1'))}, or {option('label', 'all')}",
         )
     others = counted(len(labels) - counts[label], "word")
-    tell = reading.note if reading.label else reading.warn
-    tell(f"left out {others} not labelled {label}; {option('label', 'all')} keeps them")
+    remark = f"left out {others} not labelled {label}; {option('label', 'all')} keeps them"
+    reading.note(remark, is_loss=not reading.label)
     return [each == label for each in labels]

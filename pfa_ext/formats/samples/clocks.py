@@ -1,0 +1,174 @@
+"""The columns that may tell an event's time, by their names and by their values."""
+
+from __future__ import annotations
+
+import re
+from functools import partial, reduce
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from pfa_ext.core.arrays import Flags
+from pfa_ext.core.errors import FormatError
+from pfa_ext.formats.samples import times
+from pfa_ext.formats.samples.columns import named, usual
+from pfa_ext.formats.samples.reading import Reading
+from pfa_ext.formats.samples.times import NUMBER, UNIX, Keys, Readings
+
+# Each is searched in a name's words, in lower case.
+_DATE = r"stamp|datum|\b(start|end|event|log)?(date|day)(time)?\b"
+_TIME = _DATE + r"|zeit|time\b|\b(ts|year|month|hour|minute|clock|created|when|epoch|at$)\b"
+_NO_TIME = (
+    r"\b(id|no|nr|number|zone|by|version|amount|price|cost|size|bytes|phone)$|duration|elapsed"
+)
+_DURATION = r"\b(wait|process|respon|lead|cycle|servic|run|total|spent|taken|idle|exec|cpu|life)"
+_OTHER_DATE = r"\b(due|deadline|birth|expir|valid)"
+
+_TIME_LIKE = re.compile(r"(?=.*\b(19|20)\d\d\b)(?=.*\d:\d\d).{,50}")
+_SERIAL_DAYS = 36_526, 55_000  # of spreadsheets, 2000 to 2050
+_DAY, _DECADE = np.timedelta64(1, "D"), np.timedelta64(3653, "D")
+
+
+class Clock(NamedTuple):
+    """One column, or several that make one time, with the ways to read it."""
+
+    names: list[str]
+    readings: Readings
+    kind: Literal["date", "clock", "number"]
+    is_sure: bool
+    """Whether its values are surely times of events, and so may overturn the file's order."""
+
+    @property
+    def keys(self) -> Keys:
+        """The first reading. All have their gaps in the same rows."""
+        return next(iter(self.readings.values()))
+
+    @property
+    def is_missing(self) -> Flags:
+        """Flag the rows with no time."""
+        return np.isnan(self.keys)
+
+    @property
+    def is_coarse(self) -> bool:
+        """Whether these may be days alone: midnights, in any zone."""
+        keys = self.keys[~self.is_missing]
+        kind = keys.dtype.kind
+        return not (keys.astype(f"{kind}8[30m]") != keys if kind in "Mm" else keys % 1).any()
+
+
+def chosen(frame: pd.DataFrame, reading: Reading) -> list[Clock]:
+    """Return the clock that the user named or gave the format of, else the one that XES names."""
+    given = named(list(frame.columns), "time", reading)
+    names = given or usual(list(frame.columns), "time")[:1]
+    format = reading.time_format if given or not reading.time else None  # a model's, of no column
+    if format is None or (names and frame[names[0]].dtype.kind == "M"):
+        parts = [_clock(frame[name], reading) for name in names]
+        return [reduce(_refined, parts)._replace(is_sure=True)] if parts else []
+    clocks = [
+        Clock(each, {format: times.in_format([frame[n] for n in each], format)}, "date", True)
+        for each in ([names] if names else [[name] for name in frame.columns])
+    ]
+    if fitting := [clock for clock in clocks if names or clock.is_missing.mean() < 0.5]:
+        return fitting
+    raise FormatError(f"{reading.source}: no column fits time_format; name one with time= (--time)")
+
+
+def nominated(frame: pd.DataFrame, reading: Reading) -> list[Clock]:
+    """Return every clock that a table may have, with each time of day joined to its date."""
+    names = list(frame.columns)
+    clocks = [_clock(frame[name], reading) for name in names if _may_be_time(frame[name], reading)]
+    days = [clock for clock in clocks if clock.kind == "date" and clock.is_coarse]
+
+    def kinship(hour: str, day: Clock) -> tuple[int, bool, float]:
+        shared = set(_words(day.names[0]).split()) & set(_words(hour).split())
+        return len(shared), day.is_sure, -abs(names.index(day.names[0]) + 0.5 - names.index(hour))
+
+    for at, clock in enumerate(clocks):
+        if clock.kind == "clock" and days and not re.search(_DURATION, _words(clock.names[0])):
+            clocks[at] = _refined(max(days, key=partial(kinship, clock.names[0])), clock)
+    paired = {clock.names[0] for clock in clocks if len(clock.names) > 1}
+    return [clock for clock in clocks if clock.names[-1] not in paired]
+
+
+def is_named(clock: Clock) -> bool:
+    """Tell whether a clock's name says that it is one."""
+    return re.search(_TIME, _words(clock.names[0])) is not None
+
+
+def _words(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name).strip().lower()
+
+
+def _may_be_time(column: pd.Series[Any], reading: Reading) -> bool:
+    words = _words(str(column.name))
+    glance = column.iloc[:: len(column) // times.GLANCE + 1].dropna().iloc[:20]
+    texts = [text for text in map(str, glance.tolist()) if re.search(r"\d", text)]
+    if not texts or re.search(_NO_TIME, words):
+        return False
+    if re.search(_TIME, words) and not re.search(_DURATION, words):
+        return True
+    if not any(re.match(r"\s*(\d{5}|\d+[-/.:]\d+\D)|.*(\d:\d|\d{4})", text) for text in texts[:3]):
+        return False
+    clock = _clock(glance, reading)
+    if clock.is_missing.mean() > 0.5:
+        return all(map(_TIME_LIKE.fullmatch, texts))  # in a spelling that needs a format
+    return clock.kind != "number" or list(clock.readings) != [NUMBER]
+
+
+def _clock(column: pd.Series[Any], reading: Reading) -> Clock:
+    """Read a column, and judge by its name and values what it is."""
+    name = str(column.name)
+    words, found = _words(name), times.readings(column, reading.day_first)
+    is_named, is_dated = bool(re.search(_TIME, words)), bool(re.search(_DATE, words))
+    dates = {
+        form: _without_placeholders(keys)
+        for form, keys in found.items()
+        if form in (UNIX, times.NATIVE) or "%y" in form.lower()
+    }
+    if dates and (NUMBER not in found or is_dated or np.nanmax(found[NUMBER]) >= 10**6):
+        keys = dates.get(UNIX)
+        is_wide = keys is not None and np.nanmax(keys) - np.nanmin(keys) > _DECADE
+        is_sure = (is_named or not is_wide) and not re.search(_OTHER_DATE, words)
+        return Clock([name], dates, "date", is_sure)
+    if NUMBER not in found:
+        return Clock([name], found, "number" if "%d" in next(iter(found)) else "clock", False)
+    values = found[NUMBER][~np.isnan(found[NUMBER])]
+    if values.dtype.kind == "m" or not len(values):
+        return Clock([name], found, "clock", False)
+    low, high, is_whole = values.min(), values.max(), not (values % 1).any()
+    if _SERIAL_DAYS[0] <= low and high < _SERIAL_DAYS[1] and (is_dated or is_named > is_whole):
+        return Clock([name], {NUMBER: found[NUMBER]}, "date", not re.search(_OTHER_DATE, words))
+    is_clock = (
+        10**4 <= high < 240_000 and (values % 100 < 60).all() and (values % 10**4 < 6000).all()
+    )
+    is_hour = high < 24 and "hour" in words.split()
+    if is_whole and (is_clock or is_hour):
+        return Clock([name], found, "clock", False)
+    return Clock([name], found, "number", "stamp" in words and len(found) == 1)
+
+
+def _without_placeholders(keys: Keys) -> Keys:
+    """Take for missing the first day of some calendar, such as 1970-01-01, among modern times."""
+    is_old = keys < np.datetime64("1980")
+    if is_old.any() and (keys >= np.datetime64("1980")).any():
+        days = keys[is_old].astype("M8[D]") + 2 * _DAY
+        if (days - days.astype("M8[Y]") <= 2 * _DAY).all():
+            return np.where(is_old, np.datetime64("NaT"), keys)
+    return keys
+
+
+def _refined(coarse: Clock, fine: Clock) -> Clock:
+    """Return the time that sorts by one clock, and within its ties by another."""
+    detail = fine.readings.get(NUMBER, fine.keys)
+
+    def joined(keys: Keys) -> Keys:
+        is_day = keys.dtype.kind == "M" and not (keys > keys.astype("M8[D]")).any()
+        if is_day and detail.dtype.kind == "M" and fine.kind == "clock":
+            return keys + (detail - np.datetime64("1900"))
+        first, second = (np.unique(each, return_inverse=True)[1] for each in (keys, detail))
+        ranks = first * len(keys) + second + 0.5  # a fraction, as these are no whole days
+        return np.where(np.isnan(keys) | np.isnan(detail), np.nan, ranks)
+
+    readings = {form: joined(keys) for form, keys in coarse.readings.items()}
+    return Clock(coarse.names + fine.names, readings, coarse.kind, coarse.is_sure)

@@ -1,0 +1,100 @@
+"""The account of a table's rows: each is an event, or is left out for a reason that is told."""
+
+from __future__ import annotations
+
+import re
+
+import numpy as np
+
+from pfa_ext.core.arrays import Flags, Ints
+from pfa_ext.core.printable import counted
+from pfa_ext.formats.samples.columns import NO_HEADER, key
+from pfa_ext.formats.samples.labels import Labels
+from pfa_ext.formats.samples.reading import LENIENT, Reading, option
+from pfa_ext.formats.samples.tables import Table
+
+_RULE = re.compile(r"[-=_+:─ ]{2,}")
+_FIGURE = re.compile(r"[\d.,]+( \w+s)?")
+_TOTAL = re.compile(r"(?i)\b((sub)?totals?|sum|count)\b")
+_DIGITS, _WORDS = re.compile(r"\d+"), re.compile(r"[^\W\d]+")
+_LONGEST_FOOTER, _LOOK_BACK = 10, 200
+
+
+class Rows:
+    """The rows that are still in use."""
+
+    def __init__(self, table: Table, reading: Reading) -> None:
+        self.table, self.reading = table, reading
+        self.is_used = np.ones(len(table.frame), bool)
+
+    def leave_out(self, flags: Flags, noun: str, why: str = "", is_loss: bool = True) -> None:
+        """Stop using some rows, and say so."""
+        if count := int(np.count_nonzero(flags & self.is_used)):
+            self.reading.note(f"left out {counted(count, noun)}{why}", is_loss=is_loss)
+            self.is_used &= ~flags
+
+    def refuse(self, flags: Flags, message: str) -> None:
+        """Raise an error at the first of these rows that is in use."""
+        if (flags & self.is_used).any():
+            raise self.table.error((flags & self.is_used).argmax(), message)
+
+    def require(self, field: str, is_empty: Flags, mend: str = "") -> None:
+        """Refuse, or leave out, the events that lack a field."""
+        if not self.reading.lenient:
+            hint = " (pandas takes the text NA for missing, unless keep_default_na=False)"
+            self.refuse(
+                is_empty,
+                f"the event has no {field}; fill it in, or pass {mend}{LENIENT} to leave out such "
+                f"events{hint * (self.table.origins == ['row'])}",
+            )
+        self.leave_out(is_empty, "event", f" with no {field}")
+
+    def keep_events(self, cases: Labels, activities: Labels, case: str, activity: str) -> None:
+        """Pass over what stands around the events: empty rows, headers, rules and footers."""
+        is_empty = activities.codes < 0
+        cells = self.table.frame[is_empty].astype("string").fillna("").map(str.strip)
+        is_empty[is_empty.copy()] = (cells == "").all(axis=1)
+        self.leave_out(is_empty, "empty row", is_loss=False)
+        is_header = activities.where(lambda name: key(str(name)) == key(activity))
+        if case:
+            is_header = cases.where(lambda name: key(name) == key(case), among=is_header)
+        self.leave_out(is_header, "repeated header", is_loss=False)
+        if case:
+            is_rule = activities.where(lambda name: _RULE.fullmatch(str(name)), empty=True)
+            is_figure = activities.where(lambda name: _FIGURE.fullmatch(str(name)), empty=True)
+            self.leave_out(cases.where(_RULE.fullmatch, among=is_rule), "rule", is_loss=False)
+            self.leave_out(self._footer(cases, activities, is_figure), "row", " as a footer")
+            self.leave_out(cases.where(_TOTAL.search, among=is_figure), "row", " of totals")
+            if case in cases.values:
+                is_name = cases.codes == cases.values.index(case)
+                self.refuse(is_name, f"{case!r} is both a column's name and a case; {NO_HEADER}")
+
+    def _footer(self, cases: Labels, activities: Labels, is_figure: Flags) -> Flags:
+        """Flag the last rows of each file that are like no row above, in their id or activity."""
+        is_footer = np.zeros_like(self.is_used)
+        is_rare = np.bincount(activities.codes + 1, minlength=1) == 1
+        is_rare[0] = True
+        for file in range(len(self.table.origins)):
+            rows = np.flatnonzero(self.is_used & (self.table.files == file))
+            size = self.reading.footer
+            if size is None:
+                size = _odd_rows(cases, is_rare[activities.codes[rows] + 1], rows)
+                if size and not is_figure[rows[-size:]].all():
+                    raise self.table.error(
+                        rows[-size],
+                        f"this may be a footer or an event; pass {option('footer', size)} to leave "
+                        f"out the rows from here on, or {option('footer', 0)} to read them",
+                    )
+            is_footer[rows[max(0, len(rows) - size) :]] = True
+        return is_footer
+
+
+def _odd_rows(cases: Labels, is_rare: Flags, rows: Ints) -> int:
+    """Count the last rows that each have a rare activity, and an id of a form unknown above."""
+    ids = [cases.values[code] if code >= 0 else "" for code in cases.codes[rows[-_LOOK_BACK:]]]
+    forms = [_DIGITS.sub("0", _WORDS.sub("a", name)) for name in ids]
+    for size in range(min(_LONGEST_FOOTER, len(rows) - 1), 0, -1):
+        is_odd = all(ids[-size:]) and set(forms[-size:]).isdisjoint(forms[:-size])
+        if is_odd and is_rare[-size:].all() and len(set(ids[-size:])) == size:
+            return size
+    return 0

@@ -1,0 +1,91 @@
+"""The order of a case's events, whatever its time columns are called or look like."""
+
+import pandas as pd
+import pytest
+
+from pfa_ext import PfaError
+from tests.formats.advice import questions_until, traces
+from tests.formats.test_event_logs import event
+
+TRUE = {"1": ("Order", "Pay", "Ship")}
+IN_ORDER, SHUFFLED, REVERSED = (0, 1, 2), (1, 2, 0), (2, 1, 0)
+HOURS = "09:00", "10:00", "11:00"
+UNIX = 1706691600, 1706695200, 1706698800
+STAMPS = [f"2024-01-31 {hour}" for hour in HOURS]
+DAY = ["2024-01-31"] * 3
+MIDNIGHT = "23:59:58", "00:00:03", "00:00:04"
+
+READ = {
+    "clock with a zone": ({"Date": DAY, "Time (UTC)": HOURS}, SHUFFLED),
+    "time of day": ({"Date": DAY, "Time of day": HOURS}, SHUFFLED),
+    "hour": ({"Date": DAY, "Hour": HOURS}, SHUFFLED),
+    "whole hour": ({"Date": DAY, "Hour": [9, 10, 11]}, SHUFFLED),
+    "unknown names": ({"Tag": DAY, "Uhr": HOURS}, SHUFFLED),
+    "two days": (
+        {"Event Date": ["2024-01-31", "2024-02-01", "2024-02-01"], "Event Time": MIDNIGHT},
+        SHUFFLED,
+    ),
+    "date in digits": ({"LogDate": [20240630, 20240701, 20240701], "Time": MIDNIGHT}, SHUFFLED),
+    "all in digits": (
+        {"Date": ["081109", "081110", "081110"], "Time": ["235958", "000003", "000004"]},
+        IN_ORDER,
+    ),
+    "coarse beside fine": ({"date": DAY, "created_at": STAMPS}, SHUFFLED),
+    "a date of the case": ({"Created At": STAMPS, "End Date": ["2024-02-05"] * 3}, SHUFFLED),
+    "unix": ({"created_at": UNIX}, SHUFFLED),
+    "milliseconds": ({"time_ms": [1000 * each for each in UNIX]}, SHUFFLED),
+    "mixed units": ({"timestamp": [UNIX[0], 1000 * UNIX[1], UNIX[2]]}, IN_ORDER),
+    "counter": ({"timestamp": [9, 10, 11]}, SHUFFLED),
+    "durations": ({"time": [30, 5, 12], "logged": UNIX}, SHUFFLED),
+    "day first in digits": ({"date": ["300124", "310124", "010224"]}, IN_ORDER),
+    "no year": ({"date": ["30.01", "31.01", "01.02"]}, IN_ORDER),
+    "newest first": ({"Time": ["9:00", "9:00", "9:05"]}, REVERSED),
+    "newest first, dated": ({"timestamp": [STAMPS[0], *STAMPS[:2]]}, REVERSED),
+    "the standard's name": ({"start_timestamp": STAMPS[::-1], "time:timestamp": STAMPS}, SHUFFLED),
+}
+ASKED = {
+    "clock alone": ({"Time": MIDNIGHT}, IN_ORDER),
+    "clock alone, shuffled": ({"Time": HOURS}, SHUFFLED),
+    "duration alone": ({"time": [30, 5, 12]}, IN_ORDER),
+    "two that disagree": ({"Start": STAMPS[::-1], "End": STAMPS}, SHUFFLED),
+    "day or month": ({"date": ["03/01/2024", "02/02/2024", "01/03/2024"]}, SHUFFLED),
+    "units": ({"year": [2023, 2024, 2024], "month": [12, 1, 2], "day": [5, 9, 1]}, SHUFFLED),
+}
+
+
+def table(times, rows):
+    return pd.DataFrame({"case": "1", "activity": TRUE["1"]} | times).iloc[list(rows)]
+
+
+@pytest.fixture(params=["file", "frame", "read_csv"])
+def source(request, file):
+    def of(frame):
+        path = file("log.csv", frame.to_csv(index=False))
+        return {"file": path, "frame": frame, "read_csv": pd.read_csv(path)}[request.param]
+
+    return of
+
+
+@pytest.mark.parametrize("name", READ)
+def test_the_true_order_needs_no_question(source, name):
+    assert traces(source(table(*READ[name]))) == TRUE
+
+
+@pytest.mark.parametrize("name", ASKED)
+def test_a_doubt_is_a_question_whose_advice_gives_the_true_order(source, name):
+    assert questions_until(TRUE, source(table(*ASKED[name]))) == 1
+
+
+def test_a_date_and_a_clock_can_be_named_with_their_format(source):
+    log = source(table(READ["all in digits"][0], SHUFFLED))
+    assert traces(log, time=["Date", "Time"], time_format="%y%m%d %H%M%S") == TRUE
+
+
+@pytest.mark.parametrize("placeholder", ["1970-01-01T00:00:00Z", "0001-01-01T00:00:00Z"])
+def test_a_placeholder_time_does_not_move_its_event(file, placeholder):
+    events = event("Order", "09:00:00Z") + event("Pay", "10:00:00Z")
+    events += event("Ship", "never").replace("2024-01-02Tnever", placeholder)
+    path = file("log.xes", f"<log><trace>{events}</trace></log>")
+    with pytest.raises(PfaError, match="line 3: the event has no time"):
+        traces(path)
+    assert questions_until(TRUE, path) == 1
