@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from functools import partial, reduce
-from typing import Any, Literal, NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property, partial, reduce
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -30,7 +31,8 @@ _SERIAL_DAYS = 36_526, 55_000  # of spreadsheets, 2000 to 2050
 _DAY, _DECADE = np.timedelta64(1, "D"), np.timedelta64(3653, "D")
 
 
-class Clock(NamedTuple):
+@dataclass
+class Clock:
     """One column, or several that make one time, with the ways to read it."""
 
     names: list[str]
@@ -44,12 +46,12 @@ class Clock(NamedTuple):
         """The first reading. All have their gaps in the same rows."""
         return next(iter(self.readings.values()))
 
-    @property
+    @cached_property
     def is_missing(self) -> Flags:
         """Flag the rows with no time."""
         return np.isnan(self.keys)
 
-    @property
+    @cached_property
     def is_coarse(self) -> bool:
         """Whether these may be days alone: midnights, in any zone."""
         keys = self.keys[~self.is_missing]
@@ -64,7 +66,7 @@ def chosen(frame: pd.DataFrame, reading: Reading) -> list[Clock]:
     format = reading.time_format if given or not reading.time else None  # a model's, of no column
     if format is None or (names and frame[names[0]].dtype.kind == "M"):
         parts = [_clock(frame[name], reading) for name in names]
-        return [reduce(_refined, parts)._replace(is_sure=True)] if parts else []
+        return [replace(reduce(_refined, parts), is_sure=True)] if parts else []
     clocks = [
         Clock(each, {format: times.in_format([frame[n] for n in each], format)}, "date", True)
         for each in ([names] if names else [[name] for name in frame.columns])
@@ -74,10 +76,12 @@ def chosen(frame: pd.DataFrame, reading: Reading) -> list[Clock]:
     raise FormatError(f"{reading.source}: no column fits time_format; name one with time= (--time)")
 
 
-def nominated(frame: pd.DataFrame, reading: Reading) -> list[Clock]:
+def nominated(frame: pd.DataFrame, glance: dict[str, list[str]], reading: Reading) -> list[Clock]:
     """Return every clock that a table may have, with each time of day joined to its date."""
     names = list(frame.columns)
-    clocks = [_clock(frame[name], reading) for name in names if _may_be_time(frame[name], reading)]
+    clocks = [
+        _clock(frame[name], reading) for name in names if _may_be_time(name, glance[name], reading)
+    ]
     days = [clock for clock in clocks if clock.kind == "date" and clock.is_coarse]
 
     def kinship(hour: str, day: Clock) -> tuple[int, bool, float]:
@@ -100,17 +104,15 @@ def _words(name: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name).strip().lower()
 
 
-def _may_be_time(column: pd.Series[Any], reading: Reading) -> bool:
-    words = _words(str(column.name))
-    glance = column.iloc[:: len(column) // times.GLANCE + 1].dropna().iloc[:20]
-    texts = [text for text in map(str, glance.tolist()) if re.search(r"\d", text)]
+def _may_be_time(name: str, glance: list[str], reading: Reading) -> bool:
+    words, texts = _words(name), [text for text in glance[:20] if re.search(r"\d", text)]
     if not texts or re.search(_NO_TIME, words):
         return False
     if re.search(_TIME, words) and not re.search(_DURATION, words):
         return True
     if not any(re.match(r"\s*(\d{5}|\d+[-/.:]\d+\D)|.*(\d:\d|\d{4})", text) for text in texts[:3]):
         return False
-    clock = _clock(glance, reading)
+    clock = _clock(pd.Series(texts, name=name), reading)
     if clock.is_missing.mean() > 0.5:
         return all(map(_TIME_LIKE.fullmatch, texts))  # in a spelling that needs a format
     return clock.kind != "number" or list(clock.readings) != [NUMBER]

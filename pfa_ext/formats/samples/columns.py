@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from pfa_ext.core.alphabet import normalized
 from pfa_ext.core.errors import FormatError
@@ -33,6 +34,7 @@ _USUAL_NAMES = {
 }
 
 
+@lru_cache(2**12)
 def key(name: str) -> str:
     """Return what counts in a name: its letters and digits, in any case."""
     return re.sub(r"[\W_]", "", normalized(name).casefold())
@@ -63,11 +65,13 @@ def _roles_named(names: Sequence[str], reading: Reading) -> int:
 def header_row(rows: Sequence[Sequence[str]], reading: Reading) -> int:
     """Return the row below the titles: the widest of those that name the case and the activity."""
 
-    def rank(row: int) -> tuple[bool, int]:
-        filled = [cell for cell in rows[row] if cell.strip()]
-        return is_header(filled, reading), len(filled) + (not rows[row][0].strip() and bool(filled))
-
-    return max(range(len(rows)), key=rank)
+    filled = [[cell for cell in row if cell.strip()] for row in rows]
+    widths = [
+        len(cells) + (cells[:1] not in ([], [row[0]]))
+        for row, cells in zip(rows, filled, strict=True)
+    ]
+    ranked = sorted(range(len(rows)), key=lambda row: -widths[row])  # an index has no name
+    return next((row for row in ranked if is_header(filled[row], reading)), ranked[0])
 
 
 def named(names: Sequence[str], role: str, reading: Reading) -> list[str]:

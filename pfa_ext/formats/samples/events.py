@@ -18,7 +18,7 @@ from pfa_ext.formats.samples.lifecycle import performances
 from pfa_ext.formats.samples.order import in_order
 from pfa_ext.formats.samples.reading import LENIENT, Reading, listed, option
 from pfa_ext.formats.samples.rows import Rows
-from pfa_ext.formats.samples.tables import FILE, Table
+from pfa_ext.formats.samples.table import FILE, Table
 
 _ROUNDED = re.compile(r"^\d[.,]?\d*[Ee]\+\d\d\b", re.MULTILINE)
 
@@ -66,7 +66,8 @@ def sample_of(table: Table, reading: Reading, traces: Labels | None = None) -> S
 
 
 def _require_whole_ids(rows: Rows, cases: Labels) -> None:
-    if not rows.reading.lenient and (found := _ROUNDED.search("\n".join(cases.values))):
+    ids = "\n".join(cases.values)
+    if not rows.reading.lenient and "+" in ids and (found := _ROUNDED.search(ids)):
         rows.refuse(
             cases.where(_ROUNDED.match),
             f"the case id {found[0]} was rounded as a number, so different cases may share it; "

@@ -25,11 +25,14 @@ class Labels(NamedTuple):
             codes, values = column.factorize()
         except (TypeError, NotImplementedError):  # lists or records, as JSON has them
             codes, values = column.map(str, na_action="ignore").factorize()
+        if values.dtype.kind in "iu":
+            return cls(codes, list(map(str, values.tolist())) if as_text else values.tolist())
+        written = values.tolist()
         names = [
             normalized(value).strip() or None if isinstance(value, str) else _name(value, as_text)
-            for value in values.tolist()
+            for value in written
         ]
-        return cls(codes, names) if names == values.tolist() else cls(codes, names).merged()
+        return cls(codes, names) if names == written else cls(codes, names).merged()
 
     def merged(self) -> Labels:
         """Give equal values one code, and `None` the code -1."""

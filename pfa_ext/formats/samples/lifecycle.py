@@ -18,7 +18,6 @@ _COMPLETES = """complete completed end ended finish finished done stop success s
 _ENDS_OTHERWISE = """withdraw withdrawn ateabort piabort abort aborted autoskip manualskip skipped
     unknown fail failed failure error cancel canceled cancelled timeout""".split()  # noqa: SIM905
 _KNOWN = {*_GOES_ON, *_COMPLETES, *_ENDS_OTHERWISE, "none"}
-_GLANCE = 1000  # rows, among which a lifecycle shows a start
 
 
 def performances(rows: Rows, names: list[str], cases: Labels, activities: Labels) -> Labels:
@@ -55,9 +54,8 @@ def _column(rows: Rows, names: list[str], pairs: Ints) -> str | None:
     given = named(columns, "lifecycle_column", rows.reading)
     if by_name := given or usual(columns, "lifecycle_column"):
         return by_name[0] if by_name[0] in names else None
-    glance = frame.iloc[:: len(frame) // _GLANCE | 1][names].select_dtypes(exclude="number")
-    for name in glance.columns:
-        if _among(Labels.of(glance[name]), _GOES_ON).any():
+    for name in names:
+        if any(_is_among(text, _GOES_ON) for text in rows.table.glance[name]):
             stages = Labels.of(frame[name])
             if _among(stages, _COMPLETES).any() and _is_paired(rows, stages, pairs):
                 return name
@@ -65,7 +63,11 @@ def _column(rows: Rows, names: list[str], pairs: Ints) -> str | None:
 
 
 def _among(stages: Labels, words: list[str], empty: bool = False) -> Flags:
-    return stages.where(lambda value: len(value) < 20 and key(value) in words, empty)
+    return stages.where(lambda value: _is_among(value, words), empty)
+
+
+def _is_among(value: str, words: list[str]) -> bool:
+    return len(value) < 20 and not value[:1].isdigit() and key(value) in words
 
 
 def _is_paired(rows: Rows, stages: Labels, pairs: Ints) -> bool:

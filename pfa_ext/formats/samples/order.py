@@ -27,7 +27,7 @@ def in_order(rows: Rows, names: list[str], cases: Ints) -> tuple[Ints, list[str]
     frame = frame if len(used) == len(frame) else frame.iloc[used]
     clocks: list[Clock] = []
     if reading.time is not False and len(used):
-        clocks = chosen(frame, reading) or nominated(frame, reading)
+        clocks = chosen(frame, reading) or nominated(frame, rows.table.glance, reading)
     return _Order(rows, frame, used, cases[used]).settled(clocks)
 
 

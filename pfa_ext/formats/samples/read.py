@@ -151,15 +151,16 @@ def _part(data: bytes, text: str, format: str, reading: Reading) -> Any:
         from pfa_ext.grammar.tree import parse_trees
 
         return Sample(tree.leaves() for tree in parse_trees(text, reading.source))
-    from pfa_ext.formats.samples import tables, xes
+    from pfa_ext.formats.samples import containers, delimited, xes
 
-    return xes.read(data, reading) if format == "xes" else tables.read(data, format, reading)
+    if format in ("csv", "tsv"):
+        return delimited.read(decode(data, reading.source, reading.encoding), reading)
+    return xes.read(data, reading) if format == "xes" else containers.read(data, format, reading)
 
 
 def _events(parts: list[Any], reading: Reading) -> Sample:
     from pfa_ext.formats.samples.events import sample_of
-    from pfa_ext.formats.samples.tables import Table, of_frame
+    from pfa_ext.formats.samples.table import Table
 
-    return sample_of(
-        Table.stacked([p if isinstance(p, Table) else of_frame(p) for p in parts]), reading
-    )
+    tables = [part if isinstance(part, Table) else Table.of_frame(part) for part in parts]
+    return sample_of(Table.stacked(tables), reading)

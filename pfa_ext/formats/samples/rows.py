@@ -11,7 +11,7 @@ from pfa_ext.core.printable import counted
 from pfa_ext.formats.samples.columns import NO_HEADER, key
 from pfa_ext.formats.samples.labels import Labels
 from pfa_ext.formats.samples.reading import LENIENT, Reading, option
-from pfa_ext.formats.samples.tables import Table
+from pfa_ext.formats.samples.table import Table
 
 _RULE = re.compile(r"[-=_+:─ ]{2,}")
 _FIGURE = re.compile(r"[\d.,]+( \w+s)?")
@@ -52,8 +52,9 @@ class Rows:
     def keep_events(self, cases: Labels, activities: Labels, case: str, activity: str) -> None:
         """Pass over what stands around the events: empty rows, headers, rules and footers."""
         is_empty = activities.codes < 0
-        cells = self.table.frame[is_empty].astype("string").fillna("").map(str.strip)
-        is_empty[is_empty.copy()] = (cells == "").all(axis=1)
+        if is_empty.any():
+            cells = self.table.frame[is_empty].astype("string").fillna("").map(str.strip)
+            is_empty[is_empty.copy()] = (cells == "").all(axis=1)
         self.leave_out(is_empty, "empty row", is_loss=False)
         is_header = activities.where(lambda name: key(str(name)) == key(activity))
         if case:

@@ -15,7 +15,7 @@ from pfa_ext.core.sample import Sample
 from pfa_ext.formats.samples.events import sample_of
 from pfa_ext.formats.samples.labels import Labels
 from pfa_ext.formats.samples.reading import Reading
-from pfa_ext.formats.samples.tables import Table, require_size
+from pfa_ext.formats.samples.table import Table, require_size
 from pfa_ext.formats.text import ENCODING, decode
 
 MAX_DEPTH = 100
