@@ -17,7 +17,7 @@ def advised(error):
             shared[name] = ast.literal_eval(value)
         else:
             choices.append({name: ast.literal_eval(value)})
-    return [choice | shared for choice in choices]
+    return choices + [choice | shared for choice in choices if shared]
 
 
 def traces(source, **options):

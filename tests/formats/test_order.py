@@ -1,5 +1,6 @@
 """The order of a case's events, whatever its time columns are called or look like."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -35,6 +36,16 @@ READ = {
     "unix": ({"created_at": UNIX}, SHUFFLED),
     "milliseconds": ({"time_ms": [1000 * each for each in UNIX]}, SHUFFLED),
     "mixed units": ({"timestamp": [UNIX[0], 1000 * UNIX[1], UNIX[2]]}, IN_ORDER),
+    "half of the day apart": (
+        {"Date": DAY, "Time": ["09:00", "11:00", "02:00"], "AM/PM": ["AM", "AM", "PM"]},
+        SHUFFLED,
+    ),
+    "a. m.": ({"time": [f"{DAY[0]} {h}. m." for h in ("9:00 a", "12:30 p", "2:00 p")]}, SHUFFLED),
+    "offset apart": ({"time": STAMPS[::-1], "tz": ["+04:00", "+02:00", "-05:00"]}, SHUFFLED),
+    "clock on a null day": ({"Date": DAY, "Time": [f"1899-12-30 {h}" for h in HOURS]}, SHUFFLED),
+    "French clock": ({"Date": DAY, "Heure": ["9h00", "10h00", "11h00"]}, SHUFFLED),
+    "sequence within a day": ({"date": DAY, "_SORTING": [10, 20, 30]}, SHUFFLED),
+    "numbered from the newest": ({"time": [STAMPS[0], *STAMPS[:2]], "index": [3, 2, 1]}, REVERSED),
     "counter": ({"timestamp": [9, 10, 11]}, SHUFFLED),
     "durations": ({"time": [30, 5, 12], "logged": UNIX}, SHUFFLED),
     "day first in digits": ({"date": ["300124", "310124", "010224"]}, IN_ORDER),
@@ -47,6 +58,14 @@ ASKED = {
     "clock alone": ({"Time": MIDNIGHT}, IN_ORDER),
     "clock alone, shuffled": ({"Time": HOURS}, SHUFFLED),
     "duration alone": ({"time": [30, 5, 12]}, IN_ORDER),
+    "sequence alone": ({"step_no": [1, 2, 3]}, SHUFFLED),
+    "duration beside a date": ({"date": DAY, "talk_time": ["00:30", "00:05", "00:10"]}, IN_ORDER),
+    "some other day": ({"hired": ["2024-03-01", "2023-12-01", "2024-01-15"]}, IN_ORDER),
+    "no Unix time": ({"timestamp": [UNIX[0], -1, UNIX[2]]}, IN_ORDER),
+    "unknown half of the day": (
+        {"time": [f"{DAY[0]} {hour}" for hour in ("9:00 vorm.", "11:00 vorm.", "2:00 nachm.")]},
+        IN_ORDER,
+    ),
     "two that disagree": ({"Start": STAMPS[::-1], "End": STAMPS}, SHUFFLED),
     "day or month": ({"date": ["03/01/2024", "02/02/2024", "01/03/2024"]}, SHUFFLED),
     "units": ({"year": [2023, 2024, 2024], "month": [12, 1, 2], "day": [5, 9, 1]}, SHUFFLED),
@@ -89,3 +108,33 @@ def test_a_placeholder_time_does_not_move_its_event(file, placeholder):
     with pytest.raises(PfaError, match="line 3: the event has no time"):
         traces(path)
     assert questions_until(TRUE, path) == 1
+
+
+def test_columns_that_are_no_time_alone_are_one_when_named(source):
+    log = source(
+        table({"Month": ["Jan", "Feb", "Feb"], "Day": [31, 1, 1], "At": MIDNIGHT}, SHUFFLED)
+    )
+    assert traces(log, time=["Month", "Day", "At"]) == TRUE
+
+
+def test_a_frames_index_may_be_its_time():
+    assert traces(table({}, SHUFFLED).set_axis(pd.to_datetime(STAMPS)[list(SHUFFLED)])) == TRUE
+
+
+def orderly(times):
+    """Return forty equal cases in their true order, and their traces."""
+    word = "Quote", "Order", "Pay"
+    log = pd.DataFrame({"case": np.arange(120) // 3, "activity": word * 40, "modified": times})
+    return log, {str(case): word for case in range(40)}
+
+
+def test_a_time_that_scrambles_an_orderly_file_is_a_question():
+    log, expected = orderly(UNIX[0] + np.random.default_rng(0).integers(10**6, size=120))
+    assert questions_until(expected, log) == 1
+
+
+@pytest.mark.parametrize("by", [["activity"], ["case", "activity"]])
+def test_a_file_that_is_sorted_by_activity_is_not_taken_for_orderly(by):
+    log, _ = orderly(UNIX[0] + np.random.default_rng(0).integers(10**6, size=120))
+    expected = log.sort_values("modified").groupby("case").activity.agg(tuple).rename(str)
+    assert traces(log.sort_values(by, ascending=False)) == dict(expected)

@@ -23,7 +23,9 @@ def test_a_note_of_several_lines_is_one_cell(file):
 
 
 @pytest.mark.parametrize("name", ["lifecycle", "lifecycle:transition", "Transition", "phase"])
-@pytest.mark.parametrize("stages", ["start end", "start complete", "STARTED Finished"])
+@pytest.mark.parametrize(
+    "stages", ["start end", "start complete", "STARTED Finished", "TaskStarted TaskSucceeded"]
+)
 def test_a_start_and_its_end_are_one_event(file, name, stages):
     rows = "".join(f"1,{step},{stage}\n" for step in TRUE["1"] for stage in stages.split())
     assert traces(file("log.csv", f"case,activity,{name}\n{rows}")) == TRUE
@@ -96,3 +98,36 @@ def test_rows_used_and_rows_left_out_add_up(file):
     with pytest.warns(FormatWarning) as caught:
         read_sample(path)
     assert len(caught) == 2  # an empty row is no loss
+
+
+@pytest.mark.parametrize("stages", ["Beginn Ende", "B E", "requested running success"])
+def test_stages_in_unknown_words_are_a_question(file, stages):
+    rows = "".join(f"1,{step},{stage}\n" for step in "abc" for stage in stages.split())
+    assert (
+        questions_until({"1": tuple("abc")}, file("log.csv", "case,activity,status\n" + rows)) == 1
+    )
+
+
+def test_a_tickets_status_drops_no_event_unasked(file):
+    rows = "1,Comment,In Progress\n1,Call,In Progress\n1,Comment,Done\n"
+    path = file("log.csv", "case,activity,status\n" + rows)
+    assert questions_until({"1": ("Comment", "Call", "Comment")}, path) == 1
+
+
+def test_a_last_code_among_codes_is_no_footer_unasked(file):
+    path = file("log.csv", "case,activity\n1,200\n1,302\nguest,404\n")
+    assert questions_until({"1": ("200", "302"), "guest": ("404",)}, path) == 1
+
+
+@pytest.mark.parametrize("null", ["NULL", "\\N", "#N/A"])
+def test_events_with_a_null_id_are_not_one_case(file, null):
+    path = file("log.csv", f"case,activity\n1,Order\n{null},Pay\n{null},Order\n1,Pay\n")
+    assert questions_until(TRUE, path) == 1
+
+
+def test_ids_keep_their_spelling_wherever_they_stand(file):
+    for ids in (["7", "007"], ["7", "+7"], ["7", "7.0"], ["True", "TRUE"], ["0", "-0"]):
+        assert list(traces(file("a.csv", "case,event\n{},a\n{},a\n".format(*ids)), footer=0)) == ids
+        assert (
+            list(traces(file("b.csv", 'event,case\na,{}\na,"{}"\n'.format(*ids)), footer=0)) == ids
+        )

@@ -126,3 +126,29 @@ TREE = "( (S (NP she)\n  (VP runs)) )\n"
 )
 def test_a_file_is_read_as_what_it_is(file, name, text, word):
     assert list(traces(file(name, text)).values()) == [word]
+
+
+def test_exports_that_overlap_count_no_event_twice(file):
+    paths = [
+        file("a.csv", LOG[:2].to_csv() + "\n"),
+        file("b.csv", LOG.rename(columns=str.upper).to_csv()),
+    ]
+    assert questions_until(TRUE, paths) == 1
+
+
+def test_files_named_by_day_do_not_order_a_case(tmp_path, file):
+    paths = [file(f"{day}-2024.csv", f"case,event\n1,{day}\n") for day in ("31-01", "01-02")]
+    with pytest.raises(PfaError, match="from the oldest to the newest"):
+        read_sample(tmp_path)
+    assert traces(paths, time=False) == {"1": ("31-01", "01-02")}
+
+
+def test_ids_past_a_spreadsheets_digits_are_refused(tmp_path):
+    LOG.assign(case=10**18 + LOG.index).to_excel(tmp_path / "log.xlsx")
+    with pytest.raises(PfaError, match="was rounded"):
+        read_sample(tmp_path / "log.xlsx")
+
+
+def test_columns_may_be_parted_by_spaces(file):
+    path = file("log.txt", "case  activity\n----  --------\n1     Order\n1     Pay\n")
+    assert traces(path) == {"1": ("Order", "Pay")}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property, partial, reduce
+from itertools import zip_longest
 from typing import Any, Literal
 
 import numpy as np
@@ -20,24 +21,29 @@ from pfa_ext.formats.samples.times import NUMBER, UNIX, Keys, Readings
 # Each is searched in a name's words, in lower case.
 _DATE = r"stamp|datum|\b(start|end|event|log)?(date|day)(time)?\b"
 _TIME = _DATE + r"|zeit|time\b|\b(ts|year|month|hour|minute|clock|created|when|epoch|at$)\b"
-_NO_TIME = (
-    r"\b(id|no|nr|number|zone|by|version|amount|price|cost|size|bytes|phone)$|duration|elapsed"
+_COUNTER = r"\b(seq|sequence|sort\w*|step|position|index|event (id|no|nr|number))\b"
+_NO_TIME = r"\b(id|no|nr|number|zone|by|version|amount|price|cost|size|bytes|phone)$"
+_DURATION = (
+    r"duration|elapsed|dauer|\b(wait|process|respon|lead|cycle|servic|run|total|spent|taken|idle"
+    r"|exec|cpu|life|talk|handl|effort|length|work|hours)"
 )
-_DURATION = r"\b(wait|process|respon|lead|cycle|servic|run|total|spent|taken|idle|exec|cpu|life)"
-_OTHER_DATE = r"\b(due|deadline|birth|expir|valid)"
+_OTHER_DATE = r"\b(due|deadline|birth|expir|valid|target|plan|promis|expect|estimat|eta\b|last log)"
 
+_BARE_HOUR = re.compile(r"(^|\dT|\d )\d\d?:[\d:.]+$")
+_MARK = re.compile(r"(?i)[ap]m|[-+]\d\d:\d\d")
 _TIME_LIKE = re.compile(r"(?=.*\b(19|20)\d\d\b)(?=.*\d:\d\d).{,50}")
 _SERIAL_DAYS = 36_526, 55_000  # of spreadsheets, 2000 to 2050
+_HALF_HOUR = np.timedelta64(30, "m")
 _DAY, _DECADE = np.timedelta64(1, "D"), np.timedelta64(3653, "D")
 
 
-@dataclass
+@dataclass(eq=False)
 class Clock:
     """One column, or several that make one time, with the ways to read it."""
 
     names: list[str]
     readings: Readings
-    kind: Literal["date", "clock", "number"]
+    kind: Literal["date", "clock", "number", "counter"]
     is_sure: bool
     """Whether its values are surely times of events, and so may overturn the file's order."""
 
@@ -53,10 +59,12 @@ class Clock:
 
     @cached_property
     def is_coarse(self) -> bool:
-        """Whether these may be days alone: midnights, in any zone."""
+        """Whether these may be days alone: midnights in any zone, in summer or winter."""
         keys = self.keys[~self.is_missing]
-        kind = keys.dtype.kind
-        return not (keys.astype(f"{kind}8[30m]") != keys if kind in "Mm" else keys % 1).any()
+        if keys.dtype.kind not in "Mm":
+            return not (keys % 1).any()
+        hours = (some - some.astype(f"{keys.dtype.kind}8[D]") for some in (keys[:100], keys))
+        return all(len(pd.unique(h)) <= 2 and not (h % _HALF_HOUR).any() for h in hours)
 
 
 def chosen(frame: pd.DataFrame, reading: Reading) -> list[Clock]:
@@ -65,8 +73,7 @@ def chosen(frame: pd.DataFrame, reading: Reading) -> list[Clock]:
     names = given or usual(list(frame.columns), "time")[:1]
     format = reading.time_format if given or not reading.time else None  # a model's, of no column
     if format is None or (names and frame[names[0]].dtype.kind == "M"):
-        parts = [_clock(frame[name], reading) for name in names]
-        return [replace(reduce(_refined, parts), is_sure=True)] if parts else []
+        return [replace(_of_columns(frame, names, reading), is_sure=True)] if names else []
     clocks = [
         Clock(each, {format: times.in_format([frame[n] for n in each], format)}, "date", True)
         for each in ([names] if names else [[name] for name in frame.columns])
@@ -76,12 +83,26 @@ def chosen(frame: pd.DataFrame, reading: Reading) -> list[Clock]:
     raise FormatError(f"{reading.source}: no column fits time_format; name one with time= (--time)")
 
 
+def _of_columns(frame: pd.DataFrame, names: list[str], reading: Reading) -> Clock:
+    """Sort by each column in turn. Where one is no time alone, as `Jan` or `PM`, join them."""
+    parts = [_clock(frame[name], reading) for name in names]
+    if len(parts) == 1 or not any(part.is_missing.all() for part in parts):
+        return reduce(_refined, parts)
+    joined = times.joined([frame[name] for name in names]).rename(names[0])
+    return replace(_clock(joined, reading), names=names)
+
+
 def nominated(frame: pd.DataFrame, glance: dict[str, list[str]], reading: Reading) -> list[Clock]:
     """Return every clock that a table may have, with each time of day joined to its date."""
     names = list(frame.columns)
-    clocks = [
-        _clock(frame[name], reading) for name in names if _may_be_time(name, glance[name], reading)
-    ]
+    clocks = []
+    for name, after in zip_longest(names, names[1:]):
+        if _may_be_time(name, glance[name], reading) and not _is_marks(glance[name]):
+            is_open = _BARE_HOUR.search(glance[name][0]) and _is_marks(glance.get(after, []))
+            clocks.append(_of_columns(frame, [name, after] if is_open else [name], reading))
+        elif re.search(_COUNTER, _words(name)) and frame[name].dtype.kind in "iuf":
+            keys = frame[name].to_numpy(float, na_value=np.nan)
+            clocks.append(Clock([name], {NUMBER: keys}, "counter", False))
     days = [clock for clock in clocks if clock.kind == "date" and clock.is_coarse]
 
     def kinship(hour: str, day: Clock) -> tuple[int, bool, float]:
@@ -92,7 +113,12 @@ def nominated(frame: pd.DataFrame, glance: dict[str, list[str]], reading: Readin
         if clock.kind == "clock" and days and not re.search(_DURATION, _words(clock.names[0])):
             clocks[at] = _refined(max(days, key=partial(kinship, clock.names[0])), clock)
     paired = {clock.names[0] for clock in clocks if len(clock.names) > 1}
-    return [clock for clock in clocks if clock.names[-1] not in paired]
+    return [clock for clock in clocks if len(clock.names) > 1 or clock.names[0] not in paired]
+
+
+def _is_marks(texts: list[str]) -> bool:
+    """Tell a column of AM and PM, or of offsets from UTC, which ends the time before it."""
+    return bool(texts) and all(map(_MARK.fullmatch, texts))
 
 
 def is_named(clock: Clock) -> bool:
@@ -106,11 +132,14 @@ def _words(name: str) -> str:
 
 def _may_be_time(name: str, glance: list[str], reading: Reading) -> bool:
     words, texts = _words(name), [text for text in glance[:20] if re.search(r"\d", text)]
-    if not texts or re.search(_NO_TIME, words):
+    if not texts or re.search(_NO_TIME + "|duration|elapsed", words):
         return False
     if re.search(_TIME, words) and not re.search(_DURATION, words):
         return True
-    if not any(re.match(r"\s*(\d{5}|\d+[-/.:]\d+\D)|.*(\d:\d|\d{4})", text) for text in texts[:3]):
+    if not any(
+        re.match(r"\s*(\d{5}|\d+[-/.:]\d+\D|\d\d?h\d\d$)|.*(\d:\d|\d{4})", text)
+        for text in texts[:3]
+    ):
         return False
     clock = _clock(pd.Series(texts, name=name), reading)
     if clock.is_missing.mean() > 0.5:
@@ -128,11 +157,16 @@ def _clock(column: pd.Series[Any], reading: Reading) -> Clock:
         for form, keys in found.items()
         if form in (UNIX, times.NATIVE) or "%y" in form.lower()
     }
+    first = next(iter(dates.values()), None)
+    if first is not None and first[0] < np.datetime64("1900-01-02") and _is_one_day(first):
+        hours = first - first.astype("M8[D]")  # a time of day, as Access and pandas hold one
+        return Clock([name], {"%H": np.datetime64("1900") + hours}, "clock", False)
     if dates and (NUMBER not in found or is_dated or np.nanmax(found[NUMBER]) >= 10**6):
         keys = dates.get(UNIX)
         is_wide = keys is not None and np.nanmax(keys) - np.nanmin(keys) > _DECADE
-        is_sure = (is_named or not is_wide) and not re.search(_OTHER_DATE, words)
-        return Clock([name], dates, "date", is_sure)
+        clock = Clock([name], dates, "date", not re.search(_OTHER_DATE, words))
+        clock.is_sure &= is_named or not (is_wide or clock.is_coarse)
+        return clock
     if NUMBER not in found:
         return Clock([name], found, "number" if "%d" in next(iter(found)) else "clock", False)
     values = found[NUMBER][~np.isnan(found[NUMBER])]
@@ -148,6 +182,10 @@ def _clock(column: pd.Series[Any], reading: Reading) -> Clock:
     if is_whole and (is_clock or is_hour):
         return Clock([name], found, "clock", False)
     return Clock([name], found, "number", "stamp" in words and len(found) == 1)
+
+
+def _is_one_day(keys: Keys) -> bool:
+    return bool(np.nanmax(keys) - np.nanmin(keys) < _DAY)
 
 
 def _without_placeholders(keys: Keys) -> Keys:
@@ -173,4 +211,5 @@ def _refined(coarse: Clock, fine: Clock) -> Clock:
         return np.where(np.isnan(keys) | np.isnan(detail), np.nan, ranks)
 
     readings = {form: joined(keys) for form, keys in coarse.readings.items()}
-    return Clock(coarse.names + fine.names, readings, coarse.kind, coarse.is_sure)
+    is_sure = coarse.kind == "date" and not re.search(_OTHER_DATE, _words(coarse.names[0]))
+    return Clock(coarse.names + fine.names, readings, coarse.kind, is_sure)

@@ -55,6 +55,12 @@ def is_header(names: Sequence[str], reading: Reading) -> bool:
     return _roles_named(names, reading) == 2
 
 
+def is_spaced(line: str, reading: Reading) -> bool:
+    """Tell a header whose few names are parted by spaces alone."""
+    is_short = re.fullmatch(r" *([\w:]++ *+){2,6}", line) is not None
+    return is_short and reading.case is not False and is_header(line.split(), reading)
+
+
 def _roles_named(names: Sequence[str], reading: Reading) -> int:
     return sum(
         given is False or any(_matches(names, role, name) for name in [*(given or ()), None])

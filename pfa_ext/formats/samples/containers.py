@@ -58,7 +58,17 @@ def _workbook(data: bytes, reading: Reading) -> Table:
         )
     [name] = logs or tops
     reading.note(f"sheet: {name!r}")
+    if others := [each for each in tops if each != name]:
+        reading.note(f"left out the sheets {listed(others)}, with no header", is_loss=True)
     top = -1 if reading.columns else header_row(tops[name], reading)
     frame = sheets[name].set_axis(sheets[name].index + 1).iloc[top + 1 :]
     names = [*(reading.columns or tops[name][top]), *[""] * frame.shape[1]][: frame.shape[1]]
-    return Table.of(frame.where(frame != "").infer_objects(), f"{reading.source}, row", names)
+    frame = frame.map(_as_stored).infer_objects()
+    return Table.of(frame, f"{reading.source}, row", names)
+
+
+def _as_stored(cell: object) -> object:
+    """Undo pandas' whole numbers past the 15 digits that a spreadsheet keeps."""
+    if isinstance(cell, int) and abs(cell) >= 1e15:
+        return float(cell)
+    return None if cell == "" else cell

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from pfa_ext.core.arrays import Ints
-from pfa_ext.formats.samples.columns import MAX_TITLE_LINES, header_row, key, usual
+from pfa_ext.formats.samples.columns import MAX_TITLE_LINES, header_row, is_spaced, key, usual
 from pfa_ext.formats.samples.reading import Reading
 from pfa_ext.formats.samples.table import Table, require_size
 
@@ -61,6 +61,7 @@ def _header(head: str, reading: Reading) -> tuple[list[str], list[str], int, str
     """Return the columns' names, the first row, the lines above that, and the delimiter."""
     lines = head.split("\n", MAX_TITLE_LINES + 1)[: MAX_TITLE_LINES + 1]
     marks = reading.delimiter if reading.delimiter and reading.delimiter in head else _DELIMITERS
+    marks = " " if is_spaced(lines[0], reading) else marks
     rows = [re.split(f"[{re.escape(marks)}]", line) for line in lines[:MAX_TITLE_LINES]]
     top = 0 if reading.columns else header_row(rows, reading)
     if any(map(str.strip, lines[:top])):

@@ -7,7 +7,7 @@ import re
 from pfa_ext.core.errors import FormatError
 from pfa_ext.core.files import PathLike
 from pfa_ext.formats.samples import abbadingo
-from pfa_ext.formats.samples.columns import MAX_TITLE_LINES, is_header
+from pfa_ext.formats.samples.columns import MAX_TITLE_LINES, is_header, is_spaced
 from pfa_ext.formats.samples.reading import Reading, option
 from pfa_ext.formats.text import file_name
 
@@ -69,6 +69,7 @@ def format_by_content(text: str, reading: Reading) -> str:
     lines = [line for line in head.split("\n", MAX_TITLE_LINES)[:MAX_TITLE_LINES] if line.strip()]
     options = ("case", "activity", "time", "columns")
     is_told = any(getattr(reading, name) and name not in reading.recalled for name in options)
+    is_told = is_told or (len(lines) > 1 and not reading.symbols and is_spaced(lines[0], reading))
     if is_told or any(is_header(re.split("[\t;|,]", line[:4096]), reading) for line in lines):
         return "csv"
     if found := abbadingo.detect(text, reading):

@@ -8,7 +8,7 @@ from functools import reduce
 import numpy as np
 import pandas as pd
 
-from pfa_ext.core.arrays import Ints, offsets_of
+from pfa_ext.core.arrays import offsets_of
 from pfa_ext.core.errors import FormatError
 from pfa_ext.core.printable import counted
 from pfa_ext.core.sample import Sample
@@ -16,10 +16,16 @@ from pfa_ext.formats.samples.columns import required
 from pfa_ext.formats.samples.labels import Labels
 from pfa_ext.formats.samples.lifecycle import performances
 from pfa_ext.formats.samples.order import in_order
-from pfa_ext.formats.samples.reading import LENIENT, Reading, listed, option
+from pfa_ext.formats.samples.pooling import (
+    require_names_in_order,
+    require_one_numbering,
+    without_overlap,
+)
+from pfa_ext.formats.samples.reading import LENIENT, Reading, listed
 from pfa_ext.formats.samples.rows import Rows
 from pfa_ext.formats.samples.table import FILE, Table
 
+_NULLS = {"NULL", "null", "(null)", "\\N", "#N/A", "-"}
 _ROUNDED = re.compile(r"^\d[.,]?\d*[Ee]\+\d\d\b", re.MULTILINE)
 
 
@@ -31,10 +37,13 @@ def sample_of(table: Table, reading: Reading, traces: Labels | None = None) -> S
     steps = required(table.names, "activity", reading)
     if set(ids) & set(steps):
         raise FormatError(f"{reading.source}: case and activity must be different columns")
+    if len(frame) and isinstance(frame[steps[0]].iloc[0], list | np.ndarray):
+        raise table.error(0, f"{steps[0]!r} holds whole words; pass that column alone to Sample")
     activities = reduce(Labels.joined, (Labels.of(frame[name], reading.as_text) for name in steps))
     cases = Labels(np.zeros(len(frame), np.int64), ["1"])
     if has_ids:
         cases = reduce(Labels.joined, (Labels.of(frame[name]) for name in ids))
+        cases = _without_nulls(cases)
         _require_whole_ids(rows, cases)
     elif traces is not None and reading.case is not False:
         cases = traces
@@ -46,9 +55,14 @@ def sample_of(table: Table, reading: Reading, traces: Labels | None = None) -> S
     symbols = performances(rows, others, cases, activities)
     rows.require("case id", cases.codes < 0)
     rows.require("activity", activities.codes < 0)
-    events, times, is_upward = in_order(rows, others, cases.codes)
-    if len(table.origins) > 1 and has_ids and not reading.case:
-        _require_one_numbering(table, cases.codes[events], activities.codes[events], events, ids[0])
+    events, times, is_upward = in_order(rows, others, cases.codes, symbols)
+    if len(table.origins) > 1:
+        if times:
+            events = without_overlap(rows, events)
+        elif reading.time is not False:
+            require_names_in_order(table, cases.codes, events)
+        if has_ids and not reading.case:
+            require_one_numbering(table, cases.codes, activities.codes, events, ids[0])
 
     roles = {"case": ids, "activity": steps, "time": times}
     used = [f"{role} {listed(names, ' and ')}" for role, names in roles.items() if names]
@@ -75,14 +89,9 @@ def _require_whole_ids(rows: Rows, cases: Labels) -> None:
         )
 
 
-def _require_one_numbering(table: Table, cases: Ints, steps: Ints, events: Ints, name: str) -> None:
-    """Ask where cases mostly begin anew in another file, as if each file numbered its own."""
-    parts = pd.DataFrame({"case": cases, "file": table.files[events], "step": steps})
-    parts = parts.drop_duplicates(["case", "file"])
-    is_later = parts.duplicated("case")
-    if is_later.any() and parts.duplicated(["case", "step"]).sum() > 0.5 * is_later.sum():
-        raise table.error(
-            events[parts.index[is_later][0]],
-            f"this id is in another file too; pass {option('case', FILE, name)} if they are "
-            f"different cases, or {option('case', name)} if they are one",
-        )
+def _without_nulls(cases: Labels) -> Labels:
+    """Take a database's word for nothing as no id, where it stands among numbered ids."""
+    ids = set(cases.values) - _NULLS if not _NULLS.isdisjoint(cases.values) else set()
+    if not ids or not all(re.search(r"\d", name) for name in ids):
+        return cases
+    return Labels(cases.codes, [name if name in ids else None for name in cases.values]).merged()

@@ -61,7 +61,9 @@ def _name(value: Any, as_text: bool) -> Any:
     """Write a value as a file has it. A float too long to be exact shows that, as in 4.5E+12."""
     if not as_text:
         return value
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
     if not (isinstance(value, float) and value.is_integer()):
         return str(value)
-    is_rounded = abs(value) >= 2**53 or (abs(value) >= 1e11 and float(f"{value:.5E}") == value)
+    is_rounded = abs(value) >= 1e15 or (abs(value) >= 1e11 and float(f"{value:.5E}") == value)
     return np.format_float_scientific(value).upper() if is_rounded else str(int(value))

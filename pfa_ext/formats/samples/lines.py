@@ -17,7 +17,7 @@ from pfa_ext.core.sample import Sample
 from pfa_ext.formats.samples.reading import Reading, option
 from pfa_ext.formats.text import split_lines
 
-_SEPARATORS = ("\t", ";", ",", "|", "->", "→", " > ")
+_SEPARATORS = ("\t", ";", ",", "|", "->", "→", " > ", " - ")
 _TOKENS_A_SEPARATOR = 8  # prose has more
 _INNER_SPACE = re.compile(r"\S[^\S\n]+\S")
 

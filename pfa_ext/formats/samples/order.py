@@ -3,117 +3,131 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from pfa_ext.core.arrays import Flags, Ints
+from pfa_ext.core.errors import FormatError
 from pfa_ext.formats.samples.clocks import Clock, chosen, is_named, nominated
+from pfa_ext.formats.samples.labels import Labels
 from pfa_ext.formats.samples.reading import FILE_ORDER, listed, option
+from pfa_ext.formats.samples.regularity import is_more_regular
 from pfa_ext.formats.samples.rows import Rows
 from pfa_ext.formats.samples.times import NUMBER, Keys, format_of
 
 _UNITS = "year month day date hour minute second".split()  # noqa: SIM905
-_PLACEHOLDER = re.compile(r"\b(1970|1969|1900|1899|1601|0001)\b")
+_PLACEHOLDER = re.compile(r"\b(1970|1969|1900|1899|1601|0001)\b|^-1$")
 _DAY_AND_MONTH = re.compile(r"[^%]*(%[aA][^%]*)?%(d\W*%m|m\W*%d)")
 _TIES_A_STEP = 20  # with more, a few steps back may be slips in a file that runs forward
+_MOST_GAPS = 0.75  # a column with more is an attribute of some events
 _KEEP = f"keep file order with {FILE_ORDER}"
+_WHICH_WAY = (
+    "events tie here, and the file may list such events newest first; pass newest_first=True "
+    "(--newest-first) or newest_first=False (--oldest-first)"
+)
 
 
-def in_order(rows: Rows, names: list[str], cases: Ints) -> tuple[Ints, list[str], bool]:
-    """Return the rows by case and time, the columns that told, and if they were read upward."""
-    reading, used = rows.reading, np.flatnonzero(rows.is_used)
+class Ordered(NamedTuple):
+    """The rows by case and time, the columns that told, and whether they were read upward."""
+
+    events: Ints
+    columns: list[str]
+    is_upward: bool
+
+
+def in_order(rows: Rows, names: list[str], cases: Ints, steps: Labels) -> Ordered:
+    """Order the rows in use by whichever of the named columns tell their time."""
+    used = np.flatnonzero(rows.is_used)
     frame = rows.table.frame[names]
     frame = frame if len(used) == len(frame) else frame.iloc[used]
-    clocks: list[Clock] = []
-    if reading.time is not False and len(used):
-        clocks = chosen(frame, reading) or nominated(frame, rows.table.glance, reading)
-    return _Order(rows, frame, used, cases[used]).settled(clocks)
+    return _Order(rows, frame, used, cases[used], Labels(steps.codes[used], steps.values)).settled()
 
 
 class _Order:
-    """Works on positions among the rows in use."""
+    """Works on positions among the rows in use. The leads are the clocks that sort them."""
 
-    def __init__(self, rows: Rows, frame: pd.DataFrame, used: Ints, cases: Ints) -> None:
-        self.rows, self.frame, self.used, self.cases = rows, frame, used, cases
+    def __init__(
+        self, rows: Rows, frame: pd.DataFrame, used: Ints, cases: Ints, steps: Labels
+    ) -> None:
+        self.rows, self.reading, self.frame = rows, rows.reading, frame
+        self.used, self.cases, self.steps = used, cases, steps
         self.in_file = self.sorted(np.arange(len(used)), [])
 
-    def settled(self, clocks: list[Clock]) -> tuple[Ints, list[str], bool]:
+    def settled(self) -> Ordered:
+        is_timed = self.reading.time is not False and len(self.used) > 0
+        given = chosen(self.frame, self.reading) if is_timed else []
+        clocks = given
+        if is_timed and not given:
+            clocks = nominated(self.frame, self.rows.table.glance, self.reading)
         doubtful = [clock for clock in clocks if not clock.is_sure]
         sure = [clock for clock in clocks if clock.is_sure]
         sure = sure or [clock for clock in doubtful if self.runs_back(clock)]
-        # A clock that stands still in every case, or that has gaps, can only check the others.
-        leads = [each for each in sure if not each.is_missing.any() and self.varies(each)]
-        if all(lead.is_coarse for lead in leads):
-            for clock in clocks:
-                self.require_readable(clock)
-        if not leads:
-            leads = self.without_gaps([each for each in sure if each.is_missing.mean() < 0.75])
-        leads.sort(key=lambda lead: (len(lead.readings), lead.is_coarse))
-        order = self.sorted(self.in_file, leads)
+        leads = self.leads(clocks, sure)
+        is_coarse = all(lead.is_coarse for lead in leads)
+        leads += [clock for clock in doubtful if leads and self.refines(clock, leads)]
+        order = downward = self.sorted(self.in_file, leads)
         is_upward = self.is_upward(order, leads)
         if is_upward.any():
-            self.rows.reading.note("read from the bottom, as the newest events come first")
+            self.reading.note("read from the bottom, as the newest events come first")
             rows = np.sort(order)
             order = self.sorted(np.r_[rows[~is_upward[rows]], rows[is_upward[rows]][::-1]], leads)
+            if self.reading.newest_first is None:
+                self.require_no_better(downward, order, _WHICH_WAY)
         self.require_agreement(order, leads, sure)
-        if all(lead.is_coarse for lead in leads):
+        if is_coarse:
             self.require_no_doubt(order, leads, doubtful)
-        told = leads[0].names if leads else []
-        return self.used[order], told, bool(is_upward.any())
+        told = list(dict.fromkeys(name for lead in leads for name in lead.names))
+        if leads and not given and not is_upward.any():
+            choices = " or ".join(option("time", *each.names) for each in leads)
+            self.require_no_better(
+                self.in_file,
+                order,
+                f"sorting by {listed(told, ' and ')} makes the cases much less alike than they are "
+                f"in the file, so it may not be their time; sort with {choices}, or {_KEEP}",
+            )
+        return Ordered(self.used[order], told, bool(is_upward.any()))
+
+    def error(self, position: int | np.integer, message: str) -> FormatError:
+        return self.rows.table.error(self.used[position], message)
 
     def sorted(self, order: Ints, leads: list[Clock]) -> Ints:
         """Sort stably by case, and then by each clock."""
-        keys = [lead.keys for lead in leads]
         is_grouped = (np.diff(self.cases[order]) >= 0).all()
-        if is_grouped and not any(len(self.falls(order, each)) for each in keys):
+        if is_grouped and not any(len(self.falls(order, lead.keys)) for lead in leads):
             return order
-        for each in reversed(keys):
-            order = order[np.argsort(each[order], kind="stable")]
+        for lead in reversed(leads):
+            order = order[np.argsort(lead.keys[order], kind="stable")]
         packed = self.cases[order] << 32 | np.arange(len(order))  # sorts faster than argsort does
         packed.sort()
         return order.take(packed & (2**32 - 1))
 
-    def ties(self, order: Ints, leads: list[Clock]) -> Flags:
+    def ties(self, order: Ints, leads: Sequence[Clock] = ()) -> Flags:
         """Flag the neighbours that are in one case, at one time."""
         columns = [self.cases[order], *(lead.keys[order] for lead in leads)]
-        return np.logical_and.reduce([each[1:] == each[:-1] for each in columns])  # type: ignore[no-any-return]
+        is_tie: Flags = np.logical_and.reduce([each[1:] == each[:-1] for each in columns])
+        return is_tie
 
-    def falls(self, order: Ints, keys: Keys, leads: list[Clock] | None = None) -> Ints:
+    def falls(self, order: Ints, keys: Keys, leads: Sequence[Clock] = ()) -> Ints:
         """Return the rows whose key is below the one before, within a case and the leads' ties."""
-        order = order[~np.isnan(keys[order])]
+        is_missing = np.isnan(keys)
+        order = order[~is_missing[order]] if is_missing.any() else order
         keys = keys[order]
-        return order[1:][(keys[1:] < keys[:-1]) & self.ties(order, leads or [])]
+        return order[1:][(keys[1:] < keys[:-1]) & self.ties(order, leads)]
 
-    def varies(self, clock: Clock) -> bool:
-        return bool((self.ties(self.in_file, []) != self.ties(self.in_file, [clock])).any())
-
-    def runs_back(self, clock: Clock) -> bool:
-        """Tell a time of day that only steps back, by minutes: forward, each step takes a day."""
-        if clock.kind != "clock" or clock.keys.dtype.kind != "M":
-            return False
-        steps = -np.diff(clock.keys[self.in_file])[self.ties(self.in_file, [])]
-        return bool(((steps >= np.timedelta64(0)) & (steps < np.timedelta64(1, "h"))).all())
-
-    def require_readable(self, clock: Clock) -> None:
-        """Refuse a cell that holds digits, but no time that can be compared with the others."""
-        missing = np.flatnonzero(clock.is_missing)
-        cells = self.frame[clock.names].iloc[missing].astype("string").fillna("")
-        for position, row in zip(missing, cells.itertuples(index=False), strict=True):
-            if all(re.search("[1-9]", cell) for cell in row) and not _PLACEHOLDER.search(row[0]):
-                raise self.rows.table.error(
-                    self.used[position],
-                    f"{listed(row, ' ')} in {listed(clock.names, ' and ')} is not a time that fits "
-                    "the others; write times like 2024-01-31 14:05:00, give their format with "
-                    "time_format= (--time-format), name another column with time= (--time), "
-                    f"or {_KEEP}",
-                )
-
-    def without_gaps(self, clocks: list[Clock]) -> list[Clock]:
-        """Return the clock that has to lead, once the events that lack it are dealt with."""
-        gapped = [clock for clock in clocks if clock.is_missing.any()]
-        if not gapped:
-            return clocks[:1]
+    def leads(self, clocks: list[Clock], sure: list[Clock]) -> list[Clock]:
+        """A clock that stands still in every case, or that has gaps, can only check the others."""
+        whole = [clock for clock in sure if not clock.is_missing.any()]
+        leads = [clock for clock in whole if len(sure) == 1 or self.varies(clock)]
+        if all(lead.is_coarse for lead in leads):
+            for clock in clocks:
+                self.require_readable(clock)
+        most = 1 if self.reading.time else _MOST_GAPS
+        gapped = [clock for clock in sure if 0 < clock.is_missing.mean() <= most]
+        if leads or not gapped:
+            return sorted(leads, key=lambda lead: (len(lead.readings), lead.is_coarse)) or whole[:1]
         lead = min(gapped, key=lambda clock: (not is_named(clock), clock.is_missing.sum()))
         is_missing = np.zeros_like(self.rows.is_used)
         is_missing[self.used] = lead.is_missing
@@ -121,46 +135,91 @@ class _Order:
         self.in_file = self.in_file[~lead.is_missing[self.in_file]]
         return [lead]
 
+    def varies(self, clock: Clock) -> bool:
+        return bool((self.ties(self.in_file) != self.ties(self.in_file, [clock])).any())
+
+    def is_counter(self, clock: Clock) -> bool:
+        """Tell a column that is named as a sequence, and numbers each event of a case."""
+        if clock.kind != "counter" or clock.is_missing.any():
+            return False
+        return not self.ties(self.sorted(self.in_file, [clock]), [clock]).any()
+
+    def refines(self, clock: Clock, leads: list[Clock]) -> bool:
+        """Tell a counter that agrees with the leads, and so settles their ties."""
+        if not self.is_counter(clock):
+            return False
+        return not len(self.falls(self.sorted(self.in_file, [clock]), leads[0].keys))
+
+    def runs_back(self, clock: Clock) -> bool:
+        """Tell a time of day that only steps back, by minutes: forward, each step takes a day."""
+        if clock.kind != "clock" or clock.keys.dtype.kind != "M":
+            return False
+        steps = -np.diff(clock.keys[self.in_file])[self.ties(self.in_file)]
+        return bool(((steps >= np.timedelta64(0)) & (steps < np.timedelta64(1, "h"))).all())
+
     def is_upward(self, order: Ints, leads: list[Clock]) -> Flags:
         """Flag the rows of the files that run newest first. It matters only where events tie."""
-        reading, files = self.rows.reading, self.rows.table.files[self.used]
+        told, files = self.reading.newest_first, self.rows.table.files[self.used]
+        is_hint = "newest_first" in self.reading.recalled
         ties = self.ties(order, leads)
-        if reading.newest_first is not None or not (leads and ties.any()):
-            return np.full(len(files), bool(reading.newest_first))
+        if (told is not None and not is_hint) or not (leads and ties.any()):
+            return np.full(len(files), bool(told and not (is_hint and leads)))
         ranks = np.zeros(len(files), np.int64)
         ranks[order[1:]] = np.cumsum(~ties)
-        owners, moves = files[self.in_file[1:]], np.diff(ranks[self.in_file])
-        steps = self.ties(self.in_file, []) & (owners == files[self.in_file[:-1]])
-        down, up, tied = (
-            np.bincount(owners[steps & flags], minlength=files[-1] + 1)
-            for flags in (moves < 0, moves > 0, moves == 0)
-        )
-        is_upward, keys = down > 4 * up, leads[0].keys
-        all_fall = not (keys[1:] > keys[:-1]).any() and (keys[1:] < keys[:-1]).sum() > 1
-        if (is_upward & (_TIES_A_STEP * down < tied) & (not all_fall)).any() or (
-            all_fall and not (down + up).any()
-        ):
-            raise self.rows.table.error(
-                self.used[order[ties.argmax()]],
-                "events tie here, and the file may run newest first; pass newest_first=True "
-                "(--newest-first) or newest_first=False (--oldest-first)",
-            )
+        down, up, tied = self.moves(self.in_file, ranks, self.ties(self.in_file))
+        falls, rises, _ = self.moves(np.arange(len(files)), leads[0].keys, np.True_)
+        is_upward, all_fall = down > 4 * up, (falls > 1) & (rises == 0)
+        is_open = np.where(all_fall, down + up == 0, is_upward & (_TIES_A_STEP * down < tied))
+        is_open &= tied > 0
+        if is_hint:
+            is_upward[is_open | (down + up == 0)] = told
+        elif is_open.any():
+            raise self.error(order[ties.argmax()], _WHICH_WAY)
         return is_upward[files]
 
+    def moves(self, order: Ints, keys: Keys, counts: Flags | np.bool_) -> list[Ints]:
+        """Count in each file the neighbours whose keys fall, rise and tie."""
+        files, keys = self.rows.table.files[self.used[order]], keys[order]
+        counts = counts & (files[1:] == files[:-1])
+        return [
+            np.bincount(
+                files[1:][counts & test(keys[1:], keys[:-1])], None, len(self.rows.table.origins)
+            )
+            for test in (np.less, np.greater, np.equal)
+        ]
+
+    def require_readable(self, clock: Clock) -> None:
+        """Refuse a cell that holds digits, but no time that can be compared with the others."""
+        missing = np.flatnonzero(clock.is_missing) if clock.kind != "counter" else np.arange(0)
+        cells = self.frame[clock.names].iloc[missing].astype("string").fillna("")
+        for position, row in zip(missing, cells.itertuples(index=False), strict=True):
+            if all(row) and re.search("[1-9]", row[-1]) and not _PLACEHOLDER.search(row[0]):
+                raise self.error(
+                    position,
+                    f"{listed(row, ' ')} in {listed(clock.names, ' and ')} is not a time that fits "
+                    "the others; write times like 2024-01-31 14:05:00, give their format with "
+                    "time_format= (--time-format), name another column with time= (--time), "
+                    f"or {_KEEP}",
+                )
+
+    def require_no_better(self, rival: Ints, order: Ints, message: str) -> None:
+        if is_more_regular(rival, order, self.cases, self.steps):
+            raise self.error(order[np.argmax(order != rival)], message)
+
     def require_agreement(self, order: Ints, leads: list[Clock], sure: list[Clock]) -> None:
-        for clock in sure:
+        for clock in (each for each in sure if each not in leads[:1]):
             falls = [self.falls(order, keys) for keys in clock.readings.values()]
             if all(map(len, falls)):
                 choices = " or ".join(option("time", *each.names) for each in sure)
-                raise self.rows.table.error(
-                    self.used[falls[0][0]],
+                raise self.error(
+                    falls[0][0],
                     f"the time may be in {listed((each.names[0] for each in sure), ' or ')}, which "
                     f"order this case differently; choose with {choices}, or {_KEEP}",
                 )
         if leads and len(leads[0].readings) > 1:
             self.require_one_reading(order, leads[0])
         elif leads and (found := _DAY_AND_MONTH.match(next(iter(leads[0].readings)))):
-            self.rows.reading.found["day_first"] = found[2].startswith("d")
+            self.reading.found["day_first"] = found[2].startswith("d")
 
     def require_one_reading(self, order: Ints, lead: Clock) -> None:
         falls = np.concatenate([self.falls(order, keys) for keys in lead.readings.values()])
@@ -171,25 +230,28 @@ class _Order:
         if any(form == NUMBER or form.startswith("%y") for form in lead.readings):
             rest = "".join(f" {format_of(hour) or '%H%M%S'}" for hour in hours)
             choices = " or ".join(option("time_format", form + rest) for form in lead.readings)
-            choices += f", with {option('time', *lead.names)}" * (not self.rows.reading.time)
-        raise self.rows.table.error(
-            self.used[falls[0]],
+            choices += f", with {option('time', *lead.names)}" * (not self.reading.time)
+        raise self.error(
+            falls[0],
             f"{date!r} can be read in several ways, and the order of events depends on it; "
             f"pass {choices}, or write dates like 2024-01-31",
         )
 
     def require_no_doubt(self, order: Ints, leads: list[Clock], doubtful: list[Clock]) -> None:
         """Ask where a clock alone, or a number that may be a duration, contradicts the file."""
+        first = leads[0].names if leads else []
+        doubtful = [
+            c for c in doubtful if c.kind != "counter" or (not leads and self.is_counter(c))
+        ]
         for clock in doubtful:
             falls = [self.falls(order, keys, leads) for keys in clock.readings.values()]
             if all(map(len, falls)):
-                first = leads[0].names if leads else []
                 units = sorted((each.names[0] for each in doubtful), key=_size)
                 choices = [units] if all(map(_size, units)) else [each.names for each in doubtful]
                 sort = " or ".join(option("time", *first, *names) for names in choices)
                 keep = f"leave it out with {option('time', *first)}" if first else _KEEP
-                raise self.rows.table.error(
-                    self.used[falls[0][0]],
+                raise self.error(
+                    falls[0][0],
                     f"{listed(clock.names, ' and ')} goes back here, and may not be the time of "
                     f"the events; sort with {sort}, or {keep}",
                 )

@@ -14,10 +14,10 @@ FILE_ORDER = "time=False (--time none)"
 
 MEANING = (
     *("case", "activity", "time", "lifecycle", "lifecycle_column", "lenient", "as_text"),
-    *("symbols", "delimiter", "comment", "blank_lines"),
+    *("symbols", "delimiter", "comment", "blank_lines", "newest_first"),
 )
 """The options that decide what the words are."""
-FORM = ("format", "encoding", "columns", "sheet", "time_format", "day_first", "newest_first")
+FORM = ("format", "encoding", "columns", "sheet", "time_format", "day_first")
 """The options that tell how a file was saved."""
 
 _OF_ONE_FILE = ("footer", "label")
@@ -25,7 +25,6 @@ _COLUMNS = ("case", "activity", "time", "lifecycle_column", "columns")
 _FLAGS = ("day_first", "newest_first", "lenient", "as_text")
 _CHOICES = {
     "symbols": ("tokens", "characters"),
-    "lifecycle": ("complete", "all"),
     "blank_lines": ("words", "skip"),
 } | dict.fromkeys(_FLAGS, (True, False))
 
@@ -88,6 +87,11 @@ def checked(options: Mapping[str, Any]) -> dict[str, Any]:
             plain[name] = list(map(str, value if isinstance(value, list | tuple) else [value]))
         else:
             plain[name] = require_count(name, value) if name == "footer" else str(value)
+    stage = plain.get("lifecycle", "all")
+    if stage not in ("all", "complete") and "lifecycle_column" not in plain:
+        raise ArgumentError(
+            f"lifecycle={stage!r} is not 'all' or 'complete'; name a lifecycle_column"
+        )
     return plain
 
 

@@ -11,9 +11,10 @@ from pfa_ext.core.printable import counted
 from pfa_ext.formats.samples.columns import NO_HEADER, key
 from pfa_ext.formats.samples.labels import Labels
 from pfa_ext.formats.samples.reading import LENIENT, Reading, option
-from pfa_ext.formats.samples.table import Table
+from pfa_ext.formats.samples.table import FILE, Table
 
-_RULE = re.compile(r"[-=_+:─ ]{2,}")
+_STROKES = "-=_+:─ "
+_RULE = re.compile(f"[{_STROKES}]{{2,}}")
 _FIGURE = re.compile(r"[\d.,]+( \w+s)?")
 _TOTAL = re.compile(r"(?i)\b((sub)?totals?|sum|count)\b")
 _DIGITS, _WORDS = re.compile(r"\d+"), re.compile(r"[^\W\d]+")
@@ -53,8 +54,9 @@ class Rows:
         """Pass over what stands around the events: empty rows, headers, rules and footers."""
         is_empty = activities.codes < 0
         if is_empty.any():
-            cells = self.table.frame[is_empty].astype("string").fillna("").map(str.strip)
-            is_empty[is_empty.copy()] = (cells == "").all(axis=1)
+            cells = self.table.frame[is_empty].drop(columns=FILE, errors="ignore")
+            texts = cells.astype("string").fillna("").map(lambda text: text.strip(_STROKES + "|"))
+            is_empty[is_empty.copy()] = (texts.map(str.strip) == "").all(axis=1)
         self.leave_out(is_empty, "empty row", is_loss=False)
         is_header = activities.where(lambda name: key(str(name)) == key(activity))
         if case:
@@ -63,6 +65,8 @@ class Rows:
         if case:
             is_rule = activities.where(lambda name: _RULE.fullmatch(str(name)), empty=True)
             is_figure = activities.where(lambda name: _FIGURE.fullmatch(str(name)), empty=True)
+            if 2 * np.count_nonzero(is_figure) > len(is_figure) + 1:  # the activities are codes
+                is_figure = (activities.codes < 0) | cases.where(_TOTAL.match, among=is_figure)
             self.leave_out(cases.where(_RULE.fullmatch, among=is_rule), "rule", is_loss=False)
             self.leave_out(self._footer(cases, activities, is_figure), "row", " as a footer")
             self.leave_out(cases.where(_TOTAL.search, among=is_figure), "row", " of totals")

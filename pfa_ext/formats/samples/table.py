@@ -13,6 +13,7 @@ import pandas as pd
 from pfa_ext.core.alphabet import normalized
 from pfa_ext.core.arrays import Ints
 from pfa_ext.core.errors import FormatError, LimitError
+from pfa_ext.formats.samples.columns import key
 from pfa_ext.formats.samples.reading import Reading
 
 MAX_COLUMNS = 20_000
@@ -49,6 +50,8 @@ class Table:
     def of_frame(cls, frame: Any) -> Table:
         """Take the user's own frame, with the named levels of its index as columns."""
         frame = frame if isinstance(frame, pd.DataFrame) else frame.to_pandas()
+        if isinstance(frame.index, pd.DatetimeIndex) and frame.index.name is None:
+            frame = frame.rename_axis("(index)")
         levels = [name for name in frame.index.names if name is not None and name not in frame]
         return cls.of(frame.reset_index(levels) if levels else frame, "row")
 
@@ -59,7 +62,13 @@ class Table:
             return tables[0]
         tables = [table for table in tables if len(table.frame)] or tables
         files = np.repeat(np.arange(len(tables)), [len(table.frame) for table in tables])
-        frame = pd.concat([table.frame for table in tables])
+        spellings = {key(name): name for name in tables[0].names}
+        spellings = spellings if len(spellings) == len(tables[0].names) else {}
+        frames = (
+            cls.of(each.frame, "", (spellings.get(key(name), name) for name in each.names)).frame
+            for each in tables
+        )
+        frame = pd.concat(frames)
         frame[FILE] = files + 1
         return cls(frame, [table.origins[0] for table in tables], files)
 

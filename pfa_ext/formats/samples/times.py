@@ -41,7 +41,7 @@ _DIRECTIVES = [  # applied in turn to an example, they leave its format
     (r"^(\D*%b\.? +)(?<!%d %b )\d\d?\b(?!:)|^(\D*%b\.? )\d\d?(?=st|nd|rd|th)", r"\1\2%d"),
     (r"(%[mb]\W*|%d(st|nd|rd|th)?,? |\s(?=\d{4}\s*$)(?<=[a-z] ))\d{4}", r"\1%Y"),
     (r"(%d.*%[mb]\W*)\d\d\b(?!:)", r"\1%y"),
-    (r"(?<=%d[-t_ ])\d\d([-.]?)\d\d\1\d\d", r"%H\1%M\1%S"),
+    (r"(?<=%d[-t_ ])\d\d([-.:]?)\d\d\1\d\d", r"%H\1%M\1%S"),
     (r"(?<=%d[-t_ ])\d{4}", "%H%M"),
     (r"(?<![-+\d])\d\d?([:.h])\d\d", r"%H\1%M"),
     (r"(%M[:.])\d\d", r"\1%S"),
@@ -55,7 +55,10 @@ _ORDERS = [  # of a date such as 01/02/03: day, month or year first
     (r"%d(\W*)%m", r"%m\1%d"),
     (r"%d(\W*)%m(\W*)%y", r"%y\1%m\2%d"),
 ]
-_ABBREVIATIONS = re.compile(r"(?i)(?<=[ap])\.(?=m)|(?<=[ap]\.m)\.|(?<=sep)t\b")
+_ABBREVIATIONS = re.compile(
+    r"(?i)(?<=[ap])\.\s?(?=m\b)|(?<=[ap]\.m)\.|(?<=[ap]\.\sm)\.|(?<=sep)t\b"
+)
+_SEPARATORS = r"%d(st|nd|rd|th|[Tt])|%Hh|%.|\bat\b|[年月日]"
 _NUMERAL = re.compile(r"\s*[-+]?\d+([.,]\d*)?([eE][-+]?\d+)?\s*")
 _DIGITS_ONLY = {
     6: ["%d%m%y", "%m%d%y", "%y%m%d"],
@@ -120,11 +123,17 @@ def in_format(columns: list[pd.Series[Any]], format: str) -> Keys:
         if column.dtype.kind in "iuf":
             width = f"0{len(datetime(2000, 1, 1).strftime(part))}.{2 * ('.' in part)}f"
             column = column.map(f"{{:{width}}}".format, na_action="ignore")
-        texts.append(pd.Series(_texts(column)).str.strip())
+        texts.append(column)
     try:
-        return _parsed(reduce(lambda left, right: left + " " + right, texts), format)
+        return _parsed(joined(texts), format)
     except (ValueError, re.error) as error:
         raise ArgumentError(f"time_format={format!r} is no format of strptime: {error}") from None
+
+
+def joined(columns: list[pd.Series[Any]]) -> pd.Series[str]:
+    """Return the columns' text, with spaces between."""
+    texts = (pd.Series(_texts(column)).str.strip() for column in columns)
+    return reduce(lambda left, right: left + " " + right, texts)
 
 
 def _allows(format: str, day_first: bool) -> bool:
@@ -184,7 +193,7 @@ def _spelled(texts: NDArray[np.object_], order: tuple[str, str]) -> tuple[list[s
 
 def _clock(format: str) -> tuple[Any, ...]:
     """Return what times must share to be comparable: a date or none, and an offset or one zone."""
-    words = re.findall(r"[^\W\d_]{2,}", re.sub(r"%d(st|nd|rd|th)|%.|\bat\b", " ", format))
+    words = re.findall(r"[^\W\d_]+", re.sub(_SEPARATORS, " ", format))
     zone = "UTC" if "%z" in format or words in (["UTC"], ["GMT"]) else words
     return zone, "%d" in format, "%y" in format.lower()
 
@@ -200,7 +209,7 @@ def _numbers(texts: NDArray[np.object_]) -> Keys:
 
 def _of_numbers(numbers: Keys) -> Readings:
     """Read Unix times in any mixture of units, and dates that are all digits, such as 310124."""
-    is_set = np.nan_to_num(numbers, posinf=0) != 0
+    is_set = np.isfinite(numbers) & (numbers != 0) & (numbers != -1)  # these stand for no time
     values = numbers[is_set]
     if not len(values) or values.min() < 1:
         return {NUMBER: numbers}
