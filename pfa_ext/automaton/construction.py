@@ -8,7 +8,6 @@ from typing import Any, TypeAlias
 
 from pfa_ext.automaton.table import Row, State, Table
 from pfa_ext.core.alphabet import END, Alphabet, Symbol, as_set, canonical_order
-from pfa_ext.core.collector import paused_collector
 from pfa_ext.core.errors import ModelError, WeightError
 from pfa_ext.core.weights import Kind, Weight, WeightLike, as_weight, brief, kind_of
 
@@ -42,7 +41,6 @@ def weighted_arcs(
     return arcs
 
 
-@paused_collector()
 def build_table(
     arcs: Iterable[Arc],
     final_weights: FinalWeights,

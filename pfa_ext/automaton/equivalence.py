@@ -16,7 +16,6 @@ from pfa_ext.automaton.mass import normalize, total_mass
 from pfa_ext.automaton.reachability import exits, trim, witness
 from pfa_ext.automaton.table import Table, aligned
 from pfa_ext.core.alphabet import Word
-from pfa_ext.core.collector import paused_collector
 from pfa_ext.core.errors import require_tolerance
 from pfa_ext.core.linear import is_infinite
 from pfa_ext.core.weights import Kind, Weight, same_weight, simplified
@@ -60,7 +59,6 @@ def _scaled(value: Weight, numerator: Weight, denominator: Weight) -> Weight:
     return value if numerator == denominator else simplified(value * numerator / denominator)
 
 
-@paused_collector()
 def counterexample(first: Table, second: Table, tolerance: float = 0.0) -> Word | None:
     """Return a short word whose weights differ by more than a relative tolerance, or `None`."""
     require_tolerance(tolerance)

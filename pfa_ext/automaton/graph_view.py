@@ -25,7 +25,6 @@ from pfa_ext.automaton.construction import build_table
 from pfa_ext.automaton.table import Table
 from pfa_ext.automaton.traffic import traffic_of
 from pfa_ext.core.alphabet import Symbol
-from pfa_ext.core.collector import paused_collector
 from pfa_ext.core.errors import ModelError
 from pfa_ext.core.weights import Kind, WeightLike, as_weight, same_weight
 from pfa_ext.drawing.attributes import nearest_float, plain_value, weight_attributes
@@ -35,7 +34,6 @@ from pfa_ext.drawing.attributes import nearest_float, plain_value, weight_attrib
 _OBJECTS = "edge_default"
 
 
-@paused_collector()
 def graph_from_table(table: Table) -> nx.MultiDiGraph[Any]:
     """Return the graph of states and transitions, with the attributes listed above."""
     names, symbols = table.names, table.alphabet.symbols

@@ -15,7 +15,6 @@ from typing import Any
 
 from pfa_ext.automaton.reachability import incoming_arcs, renumbered
 from pfa_ext.automaton.table import Table
-from pfa_ext.core.collector import paused_collector
 from pfa_ext.core.errors import require_tolerance
 from pfa_ext.core.weights import Kind, same_weight
 
@@ -23,7 +22,6 @@ ROUNDING = 1e-10
 """The relative difference below which two floats are taken for one weight."""
 
 
-@paused_collector()
 def minimize(table: Table, tolerance: float = ROUNDING) -> Table:
     """Merge the states of a stochastic table that have the same suffix distribution."""
     require_tolerance(tolerance)

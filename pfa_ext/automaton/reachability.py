@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import TypeAlias
 
 from pfa_ext.automaton.table import Table
-from pfa_ext.core.collector import paused_collector
 
 Steps: TypeAlias = dict[int, tuple[int, int] | None]
 """A breadth-first tree: each state's (symbol, neighbour) towards a root, `None` at a root."""
@@ -33,7 +32,6 @@ def incoming_arcs(table: Table) -> list[list[tuple[int, int]]]:
     return incoming
 
 
-@paused_collector()
 def exits(table: Table) -> Steps:
     """Map each live state to the first step of a shortest suffix of positive weight."""
     incoming = incoming_arcs(table)

@@ -14,7 +14,6 @@ from pfa_ext.automaton.mass import rescale_rows
 from pfa_ext.automaton.reachability import trim
 from pfa_ext.automaton.table import Row, Table
 from pfa_ext.core.alphabet import Alphabet, Symbol
-from pfa_ext.core.collector import paused_collector
 from pfa_ext.core.errors import ArgumentError, ModelError, WordError, require_count
 from pfa_ext.core.sample import Sample
 from pfa_ext.core.seeds import Seed, generator
@@ -55,7 +54,6 @@ def distinct_totals(
     return words, totals
 
 
-@paused_collector()
 def tree_table(sample: Sample, weights: Sequence[Weight | int] | None = None) -> Table:
     """Return the prefix tree of a sample's entries, in proportion to their counts or weights.
 
@@ -94,7 +92,6 @@ def tree_table(sample: Sample, weights: Sequence[Weight | int] | None = None) ->
     return Table(sample.alphabet, rows, finals, 0, range(len(rows)), kind)
 
 
-@paused_collector()
 def random_table(states: int, symbols: Iterable[Symbol], density: float, seed: Seed) -> Table:
     """Draw a trim table with small exact weights, each optional choice present with `density`."""
     size, alphabet = require_count("states", states, 1), Alphabet(symbols)

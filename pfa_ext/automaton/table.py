@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import TypeAlias
 
 from pfa_ext.core.alphabet import Alphabet
-from pfa_ext.core.collector import paused_collector
 from pfa_ext.core.errors import ModelError
 from pfa_ext.core.weights import Kind, Weight, product, simplified
 
@@ -77,7 +76,6 @@ class Table:
         state, weights = self.follow(codes)
         return self.kind.zero if state is None else simplified(product(weights, self.kind))
 
-    @paused_collector()
     def reweighted(
         self,
         arc: Callable[[int, Weight, int], Weight],

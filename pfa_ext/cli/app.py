@@ -14,6 +14,7 @@ import typer
 
 from pfa_ext import __version__
 from pfa_ext.cli.output import remark
+from pfa_ext.core import progress
 from pfa_ext.core.errors import PfaError
 
 _COMMANDS = ("learn", "score", "sample", "show", "draw", "convert", "compare", "verify")
@@ -63,14 +64,24 @@ def _build(arguments: Sequence[str]) -> typer.Typer:
     return app
 
 
-def main(arguments: Sequence[str] | None = None) -> None:
-    """Run the command line. Bad input ends in one message and exit status 2."""
-    if arguments is None and hasattr(signal, "SIGPIPE"):
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # end quietly before `head`, as filters do
-    arguments = list(sys.argv[1:] if arguments is None else arguments)
+def _own_process() -> None:
+    """Make the process-wide settings, which only the program may."""
+    progress.is_program = True
     gc.set_threshold(50_000)  # by default the collector takes a fifth of the start-up
+    if hasattr(signal, "SIGPIPE"):
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # end quietly before `head`, as filters do
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # results are read back as UTF-8
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run the command line. Bad input ends in one message and exit status 2.
+
+    Given `arguments`, it runs inside the caller's process, and changes none of its settings.
+    """
+    if arguments is None:
+        _own_process()
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
     try:
         try:
             _build(arguments)(arguments, prog_name="pfa-ext")
@@ -81,8 +92,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except MemoryError:
         _fail("out of memory; give a smaller input, or ask for less at a time")
     except OSError as error:
-        if error.filename is None:  # standard output, which Python would flush again as it ends
-            sys.stdout = io.StringIO()
+        if error.filename is None and progress.is_program:
+            sys.stdout = io.StringIO()  # Python would flush the failed stream again as it ends
         _fail(f"{error.filename or 'cannot write the results'}: {error.strerror or error}")
 
 

@@ -13,7 +13,7 @@ import numba
 import numpy as np
 from numba.core import event
 
-from pfa_ext.core.progress import note
+from pfa_ext.core import progress
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -24,17 +24,22 @@ class _Announcer(event.Listener):  # type: ignore[misc]
     when, has_spoken = "once", False
 
     def on_start(self, signal: Any) -> None:
-        is_ours = signal.data["dispatcher"].py_func.__module__.startswith("pfa_ext.")
-        if is_ours and not self.has_spoken:
+        if not self.has_spoken:
             self.has_spoken = True
-            note(f"Compiling numerical kernels. This takes some seconds, and happens {self.when}.")
+            progress.note(
+                f"Compiling numerical kernels. This takes some seconds, and happens {self.when}."
+            )
 
     def on_end(self, signal: Any) -> None:
         """Numba's interface asks for this method too."""
 
 
 _ANNOUNCER = _Announcer()
-event.register("numba:compile", _ANNOUNCER)
+if progress.is_program:  # a listener hears every compilation in the process
+    event.register("numba:compile", _ANNOUNCER)
+
+IS_INTERPRETED: bool = bool(numba.config.DISABLE_JIT)
+"""Whether `NUMBA_DISABLE_JIT` has kernels run as plain Python."""
 
 
 @functools.cache
@@ -50,6 +55,8 @@ def _fingerprint(folder: Path) -> str:
 
 def _compiler(**options: Any) -> Callable[[F], F]:
     def decorate(function: F) -> F:
+        if IS_INTERPRETED:  # compiled arithmetic overflows and divides by zero in silence too
+            return np.errstate(all="ignore")(function)
         # Numba would notice a change to this function's file, but not to those that it calls.
         function.__qualname__ += f"_{_fingerprint(Path(inspect.getfile(function)).parent)}"
         dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)

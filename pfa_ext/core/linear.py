@@ -11,7 +11,6 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
 
-from pfa_ext.core.collector import paused_collector
 from pfa_ext.core.errors import LimitError
 from pfa_ext.core.weights import Kind, Weight, from_flint, simplified, to_flint
 
@@ -22,7 +21,6 @@ MAX_EXACT_COMPONENT = 6_000
 """The most unknowns in one exact solve, whose time grows with their cube."""
 
 
-@paused_collector()
 def solve(rows: SparseRows, constants: Sequence[Weight], kind: Kind) -> list[Weight]:
     """Sum the series b + Mb + M²b + ...; an entry that diverges is `math.inf`.
 

@@ -6,9 +6,12 @@ import contextlib
 import sys
 from collections.abc import Callable, Iterator
 
+is_program = False
+"""Whether this process is the `pfa-ext` program. In any other, the library writes no note."""
+
 
 def note(message: str) -> None:
-    """Tell the user something that is not a result."""
+    """Tell the program's user something that is not a result."""
     print(message, file=sys.stderr, flush=True)
 
 
@@ -21,6 +24,9 @@ def progress(description: str, total: int | None = None) -> Iterator[Callable[[]
     from rich.console import Console
     from rich.progress import Progress
 
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+    console = Console(stderr=True)
+    with Progress(
+        console=console, transient=True, redirect_stdout=False, redirect_stderr=False
+    ) as bar:
         task = bar.add_task(description, total=total)
         yield lambda: bar.advance(task)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import ctypes
 import functools
-import os
 import sys
+from pathlib import Path
 
 from pfa_ext.drawing.dot import quoted
 from pfa_ext.drawing.style import FONT
@@ -23,12 +24,22 @@ def can_write(text: str) -> bool:
 
 @functools.cache
 def has_fonts() -> bool:
-    """Load the fonts, without the bundled fontconfig's remarks on the system's newer settings."""
-    errors = os.dup(2)
-    try:
-        with open(os.devnull, "w") as nowhere:  # noqa: PTH123
-            os.dup2(nowhere.fileno(), 2)
-        return can_write("a")
-    finally:
-        os.dup2(errors, 2)
-        os.close(errors)
+    """Load the fonts, and tell whether there are any."""
+    _configure_bundled_fontconfig()
+    return can_write("a")
+
+
+def _configure_bundled_fontconfig() -> None:
+    """Give the wheel's private fontconfig the system's settings.
+
+    Left to itself it also reads the samples that are not in use, and remarks on standard error
+    on each that is newer than itself.
+    """
+    import pygraphviz
+
+    for path in Path(pygraphviz.__file__).parents[1].glob("pygraphviz.libs/libfontconfig*"):
+        fontconfig = ctypes.CDLL(str(path))
+        fontconfig.FcConfigCreate.restype = ctypes.c_void_p
+        settings = ctypes.c_void_p(fontconfig.FcConfigCreate())
+        if fontconfig.FcConfigParseAndLoad(settings, None, False):
+            fontconfig.FcConfigSetCurrent(settings)

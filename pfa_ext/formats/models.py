@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from pfa_ext.core.collector import paused_collector
 from pfa_ext.core.errors import ArgumentError, FormatError, PfaError
 from pfa_ext.core.files import PathLike, write_atomically
 from pfa_ext.formats import att, ebi, flexfringe, native, pautomac_model, prism
@@ -34,7 +33,6 @@ _GRAMMAR_FORMATS = ("pcfg", "lt")
 _WRITERS = {"sdfa": ebi.render, "pautomac": pautomac_model.render, "prism": prism.render}
 
 
-@paused_collector()
 def save(
     model: Model, path: PathLike, format: str | None = None, *, on_note: Tell | None = None
 ) -> None:
@@ -62,7 +60,6 @@ def save(
         _write(_symbol_table(path), *symbols)
 
 
-@paused_collector()
 def load(
     path: PathLike,
     format: str | None = None,

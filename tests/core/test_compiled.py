@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pfa_ext
 
+PROGRAM = "from pfa_ext.cli.app import _own_process; _own_process()\n"
 KERNEL = "from pfa_ext.passive.evidence import log_rising; print(round(log_rising(1.0, 3.0), 4))"
 
 
@@ -16,11 +17,16 @@ def run(code, **environment):
     )
 
 
-def test_compiling_is_announced_once_and_then_cached(tmp_path):
-    first, second = (run(KERNEL, NUMBA_CACHE_DIR=str(tmp_path)) for _ in range(2))
+def test_the_program_announces_compiling_once_and_then_has_it_cached(tmp_path):
+    first, second = (run(PROGRAM + KERNEL, NUMBA_CACHE_DIR=str(tmp_path)) for _ in range(2))
     assert first.stdout == second.stdout == "1.7918\n"  # ln 3!
     assert "Compiling" in first.stderr
     assert second.stderr == ""
+
+
+def test_the_library_compiles_in_silence(tmp_path):
+    result = run(KERNEL, NUMBA_CACHE_DIR=str(tmp_path))
+    assert (result.stdout, result.stderr) == ("1.7918\n", "")
 
 
 def test_kernels_run_where_no_folder_is_writable():
@@ -29,7 +35,7 @@ def test_kernels_run_where_no_folder_is_writable():
         "def refuse(*args, **kwargs): raise PermissionError\n"
         "tempfile.TemporaryFile = refuse\n"  # numba's probe of a cache folder
     )
-    result = run(read_only + KERNEL)
+    result = run(read_only + PROGRAM + KERNEL)
     assert result.stdout == "1.7918\n"
     assert "NUMBA_CACHE_DIR" in result.stderr
 
