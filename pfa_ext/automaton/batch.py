@@ -9,9 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pfa_ext.automaton.table import Table
-from pfa_ext.core.arrays import Codes, Floats, Ints, offsets_of, owners_of
+from pfa_ext.core.arrays import Codes, Flags, Floats, Ints, offsets_of, owners_of
 from pfa_ext.core.compiled import inline, kernel, wide
 from pfa_ext.core.errors import LimitError
+from pfa_ext.core.indices import checked_indices, read_only
+from pfa_ext.core.parallel import run_stoppable
 from pfa_ext.core.sample import Sample
 from pfa_ext.core.weights import log_weight
 
@@ -51,19 +53,27 @@ class FlatTable:
 
     def __init__(self, table: Table) -> None:
         table.require_numbers("scoring or drawing words")
-        self.alphabet, self.initial, self.stop = table.alphabet, table.initial, len(table.alphabet)
-        rows = table.rows_with_stops()
+        self.alphabet, self.stop, rows = (
+            table.alphabet,
+            len(table.alphabet),
+            table.rows_with_stops(),
+        )
+        self.initial = int(checked_indices("the initial state", table.initial, len(rows)))
         self.starts = offsets_of([len(row) for row in rows])
-        self.symbols = np.array([symbol for row in rows for symbol in row], np.int32)
-        self.targets = np.array([target for row in rows for target, _ in row.values()], np.int32)
+        symbols = [symbol for row in rows for symbol in row]
+        targets = [target for row in rows for target, _ in row.values()]
+        self.symbols = checked_indices("the symbols", symbols, self.stop + 1, dtype=np.int32)
+        self.targets = checked_indices("the targets", targets, len(rows), dtype=np.int32)
         self.logs = np.array([log_weight(weight) for row in rows for _, weight in row.values()])
         self.index = dense_index(self.starts, self.symbols, self.stop + 1)
 
     def log_probabilities(self, sample: Sample) -> Floats:
         """Return the log probability of each entry of a sample."""
-        scores = np.empty(len(sample.counts))
+        codes, offsets = read_only(sample.codes_in(self.alphabet)), read_only(sample.offsets)
+        scores = np.empty(len(offsets) - 1)
         arcs = (self.starts, self.symbols, self.index, self.targets, self.logs)
-        _score(*arcs, self.initial, sample.codes_in(self.alphabet), sample.offsets, scores)
+        words = (self.initial, self.stop, codes, offsets, scores)
+        run_stoppable(_score, *arcs, *words, steps=len(codes))
         return scores
 
     @cached_property
@@ -122,14 +132,19 @@ def _score(
     targets: Codes,
     logs: Floats,
     initial: int,
+    alphabet_size: int,
     codes: Codes,
     offsets: Ints,
     scores: Floats,
+    stop: Flags,
 ) -> None:
     for word in range(len(scores)):
         state, total = initial, 0.0
         for symbol in codes[offsets[word] : offsets[word + 1]]:
-            arc = find_arc(starts, symbols, index, state, symbol) if symbol >= 0 else -1
+            if stop[0]:
+                return
+            is_known = 0 <= symbol < alphabet_size
+            arc = find_arc(starts, symbols, index, state, symbol) if is_known else -1
             if arc < 0:
                 total = -np.inf
                 break

@@ -134,6 +134,9 @@ def _describe(fit: GrammarFit) -> None:
     if fit.skipped:
         names = ", ".join(fit.skipped[:_NAMED_SKIPS]) + ", ..." * (len(fit.skipped) > _NAMED_SKIPS)
         remark(f"left out as underivable ({len(fit.skipped):,}): {names}")
+    if fit.interrupted:  # the log-likelihood would take another E-step
+        remark(f"Interrupted: keeping the best fit so far, from update {len(fit.history):,}.")
+        return
     energy = f", free energy {fit.free_energy:.4f}" if fit.method == "vb" else ""
     remark(
         f"{fit.nonterminals_used} of {counted(fit.nonterminals, 'nonterminal')} and "

@@ -10,7 +10,7 @@ import typer
 
 from pfa_ext.cli import grammar_learn as learn
 from pfa_ext.cli import options
-from pfa_ext.cli.output import print_table
+from pfa_ext.cli.output import print_table, remark
 from pfa_ext.cli.targets import require_targets
 from pfa_ext.core.errors import ArgumentError
 
@@ -58,6 +58,8 @@ def command(
         seed=seed,
         n_jobs=jobs,
     )
+    if any(fit.interrupted for fit in selection.fits):
+        remark("Interrupted: keeping the best fits so far.")
     if output is not None:  # first, since a closed pipe ends the program
         learn.save_or_print(selection.best.grammar, output)
     if plot is not None:

@@ -10,14 +10,15 @@ from __future__ import annotations
 import heapq
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property, reduce
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from pfa_ext.core.arrays import Flags, Ints
+from pfa_ext.core.indices import MAX_CODES, checked_indices
 from pfa_ext.grammar.table import RuleTable, grounded
 
 NONE = -1
@@ -48,6 +49,20 @@ class Steps:
     terminal: Ints
     rule: Ints
     """The position of the rule whose weight the step carries, or `NONE`."""
+
+    def __post_init__(self) -> None:
+        checked_indices("the start", self.start, self.size)
+        for name, least in (("parent", 0), ("left", NONE), ("right", NONE)):
+            symbols = checked_indices(
+                f"{name} symbols", getattr(self, name), self.size, least=least
+            )
+            object.__setattr__(self, name, symbols)
+        for name in ("terminal", "rule"):
+            codes = checked_indices(f"the {name}s", getattr(self, name), MAX_CODES, least=NONE)
+            object.__setattr__(self, name, codes)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Steps, tuple(getattr(self, field.name) for field in fields(self))
 
     @cached_property
     def children(self) -> list[tuple[int, ...]]:
@@ -114,7 +129,7 @@ def binarise(table: RuleTable) -> Steps:
         left, right, *_ = *body, NONE, NONE
         shape = (NONE, NONE, ~left) if body and left < 0 else (left, right, NONE)
         rows.append((table.parents[position], *shape, position))
-    columns = np.array(rows, dtype=np.int64).reshape(-1, 5).T.copy()
+    columns = np.array(rows, dtype=np.int64).reshape(-1, 5).T
     return Steps(table.size + len(helpers), table.start, *columns)
 
 

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from pfa_ext.core.alphabet import Alphabet
 from pfa_ext.core.errors import ModelError
+from pfa_ext.core.indices import read_only
 from pfa_ext.core.weights import Kind, Weight, kind_of
 from pfa_ext.grammar.letter_case import terminal_alphabet
 from pfa_ext.grammar.rule import Rule, Terminal
@@ -60,7 +61,7 @@ class RuleTable:
     @cached_property
     def vector(self) -> Vector:
         """The weights as an array."""
-        return np.array(self.weights, dtype=float if self.kind is Kind.FLOAT else object)
+        return read_only(np.array(self.weights, dtype=float if self.kind is Kind.FLOAT else object))
 
     @cached_property
     def useful(self) -> list[int]:
@@ -103,9 +104,9 @@ def build_table(rules: Sequence[Rule], nonterminals: Sequence[str], start: str) 
         raise ModelError(
             f"the nonterminal {missing[0]} has no rule; add one, or write Terminal({missing[0]!r})"
         )
-    parents = [index[rule.parent] for rule in rules]
-    bodies = [tuple(map(index.__getitem__, rule.children)) for rule in rules]
-    weights = [rule.weight for rule in rules]
+    parents = tuple(index[rule.parent] for rule in rules)
+    bodies = tuple(tuple(map(index.__getitem__, rule.children)) for rule in rules)
+    weights = tuple(rule.weight for rule in rules)
     size = len(nonterminals)
     return RuleTable(alphabet, size, index[start], parents, bodies, weights, kind_of(weights))
 

@@ -67,6 +67,9 @@ class Emitter:
         self.vector = ir.VectorType(ir.DoubleType(), kind.lanes)
         self.zero = self.constant(kind.zero)
 
+    def lanes(self) -> Any:
+        return ir.IntType(64)(self.kind.lanes)
+
     def constant(self, value: float) -> Any:
         return ir.Constant(self.vector, [value] * self.kind.lanes)
 
@@ -78,6 +81,25 @@ class Emitter:
 
     def store(self, data: Any, at: Any, value: Any) -> None:
         self.builder.store(value, self._address(data, at), align=8)
+
+    def scatter(self, data: Any, at: Any, stride: Any, value: Any) -> None:
+        builder = self.builder
+        for lane in map(at.type, range(self.kind.lanes)):
+            place = builder.gep(data, [builder.add(at, builder.mul(lane, stride))])
+            builder.store(builder.extract_element(value, lane), place)
+
+    def clear(self, data: Any, start: Any, stop: Any) -> None:
+        with cgutils.for_range_slice(self.builder, start, stop, self.lanes()) as (at, _):
+            self.store(data, at, self.zero)
+
+    def add_total(self, data: Any, at: Any, value: Any) -> None:
+        place = self.builder.gep(data, [at])
+        self.builder.store(self.builder.fadd(self.builder.load(place), self.total(value)), place)
+
+    def is_live(self, value: Any) -> Any:
+        bits = ir.IntType(self.kind.lanes)
+        mask = self.builder.bitcast(self.builder.fcmp_ordered(">", value, self.zero), bits)
+        return self.builder.icmp_unsigned("!=", mask, bits(0))
 
     def broadcast(self, data: Any, at: Any) -> Any:
         scalar = self.builder.load(self.builder.gep(data, [at]))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pfa_ext.core.arrays import Floats, Ints
+from pfa_ext.core.arrays import Flags, Floats, Ints
 from pfa_ext.core.compiled import kernel
 from pfa_ext.grammar.chart_rules import ChartRules
 from pfa_ext.grammar.inside_outside.arithmetic import Kind
@@ -54,11 +54,19 @@ class Dense(NamedTuple):
 
 @kernel
 def combine(
-    kind: Kind, plan: Dense, weights: Floats, work: Workspace, layout: Layout, width: int
+    kind: Kind,
+    plan: Dense,
+    weights: Floats,
+    work: Workspace,
+    layout: Layout,
+    width: int,
+    stop: Flags,
 ) -> None:
     """Set the inside values of all spans of one width from those of their parts."""
     lanes, spans = lanes_of(kind), layout.length - width + 1
     for first in range(0, spans, _BLOCK):
+        if stop[0]:
+            return
         block = min(_BLOCK, spans - first)
         _sum_pairs(kind, plan.size, work.chart, work.pairs, layout, width, first, block)
         multiply_shared(
@@ -80,10 +88,13 @@ def distribute(
     layout: Layout,
     width: int,
     gradient: Floats,
+    stop: Flags,
 ) -> None:
     """Pass the outside values of all spans of one width to their parts, and to the rules."""
     lanes, spans, pairs = lanes_of(kind), layout.length - width + 1, plan.size**2
     for first in range(0, spans, _BLOCK):
+        if stop[0]:
+            return
         block = min(_BLOCK, spans - first)
         parents = outside_at(layout, first, first + width)
         _sum_pairs(kind, plan.size, work.chart, work.pairs, layout, width, first, block)

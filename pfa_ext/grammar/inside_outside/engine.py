@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import copy
 from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
+from pfa_ext.core.alphabet import FOREIGN
 from pfa_ext.core.arrays import Codes, Floats, Ints, offsets_of
-from pfa_ext.core.parallel import run_jobs
+from pfa_ext.core.errors import ArgumentError
+from pfa_ext.core.indices import MAX_CODES, checked_indices, checked_offsets, checked_vector
+from pfa_ext.core.parallel import run_jobs, run_stoppable
 from pfa_ext.grammar.chart_rules import ChartRules
 from pfa_ext.grammar.inside_outside.arithmetic import CEILING, FLOOR, Kind, Logs, aligned, logarithm
 from pfa_ext.grammar.inside_outside.chart import Workspace
 from pfa_ext.grammar.inside_outside.dense import Dense
-from pfa_ext.grammar.inside_outside.shards import Shard, deal
+from pfa_ext.grammar.inside_outside.shards import Shard, deal, sweep_steps
 from pfa_ext.grammar.inside_outside.spans import STATE_ROWS, Program
 from pfa_ext.grammar.inside_outside.sparse import Sparse
 from pfa_ext.grammar.inside_outside.sweep import Contraction, Words, sweep
@@ -47,6 +51,13 @@ class InsideOutside:
         *,
         dense: bool | None = None,
     ) -> None:
+        rules = copy.copy(rules)  # which checks them again
+        codes = checked_indices(
+            "the codes", np.ravel(codes), MAX_CODES, least=FOREIGN, dtype=np.int32
+        )
+        offsets = checked_offsets(offsets, len(codes))
+        if not np.diff(offsets).all():
+            raise ArgumentError("a chart cannot hold the empty word; leave it out")
         if dense is None:
             dense = len(rules.binary) >= _DENSE_SHARE * rules.size**3
         plan, binary_slots = Dense.of(rules) if dense else Sparse.of(rules)
@@ -59,7 +70,7 @@ class InsideOutside:
         self._size, self.n_jobs = len(offsets) - 1, n_jobs
         foreign = offsets_of(codes < 0)[offsets]
         readable = np.flatnonzero(foreign[1:] == foreign[:-1])
-        self._shards = deal(plan, readable, codes.astype(np.int32, copy=False), offsets)
+        self._shards = deal(plan, readable, codes, offsets)
 
     def log_inside(self, weights: Floats) -> Floats:
         """Return the log of each word's total weight, which is -inf where it has no parse."""
@@ -73,15 +84,16 @@ class InsideOutside:
         self, log_weights: Floats, word_weights: Floats
     ) -> tuple[Floats, Floats]:
         """Return `expectations` for weights that may be too small for a float."""
+        word_weights = checked_vector("the words' weights", word_weights, self._size)
         scale = float(np.max(word_weights, initial=0.0)) or 1.0
-        logs, counts = self._run(log_weights, np.asarray(word_weights, float) / scale)
+        logs, counts = self._run(log_weights, word_weights / scale)
         return logs, counts * scale
 
     def _run(self, log_weights: Floats, word_weights: Floats | None) -> tuple[Floats, Floats]:
+        shifted = checked_vector("the rules' weights", log_weights, len(self._slots))
         shifts = np.full(len(self._program.emissions) - 1, -np.inf)
-        np.maximum.at(shifts, self._terminals, log_weights[: len(self._terminals)])
+        np.maximum.at(shifts, self._terminals, shifted[: len(self._terminals)])
         shifts[np.isinf(shifts)] = 0.0
-        shifted = np.array(log_weights, float)
         shifted[: len(self._terminals)] -= shifts[self._terminals]
         solver = _Solver(self._program, self._plan, self._slots, shifted, shifts)
         jobs = [
@@ -138,7 +150,9 @@ class _Solver:
         work = _workspace(kind, self.plan, int(shard.offsets[1]))
         weights = self.slot_logs if kind.logs else self.plain
         state, results = np.empty((len(STATE_ROWS), kind.lanes)), np.empty((2, size))
-        sweep(kind, self.program, self.plan, weights, words, work, gradient, state, results)
+        steps = sweep_steps(self.plan, np.diff(shard.offsets)[:: kind.lanes]).sum()
+        arguments = (kind, self.program, self.plan, weights, words, work, gradient, state, results)
+        run_stoppable(sweep, *arguments, steps=steps)
         logs = results[0] + np.add.reduceat(self.shifts[shard.codes], shard.offsets[:-1])
         doubts = results[1]
         if word_weights is None:

@@ -10,10 +10,11 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
+from pfa_ext.core.compiled import IS_INTERPRETED
 from pfa_ext.grammar.inside_outside.arithmetic import CEILING, FLOOR, Emitter
+from pfa_ext.grammar.inside_outside.interpreter import Interpreter
 
 
 class _Vector(types.Type):  # type: ignore[misc]
@@ -35,6 +36,9 @@ def operation(returns: Any = None) -> Callable[[Callable[..., Any]], Any]:
     """
 
     def define(write: Callable[..., Any]) -> Any:
+        if IS_INTERPRETED:
+            return lambda kind, *arguments: write(Interpreter(kind), *arguments)
+
         def declare(_: Any, kind: Any, *arguments: Any) -> Any:
             numbers = kind.instance_class()
             packed = types.StarArgTuple.from_types([types.unliteral(each) for each in arguments])
@@ -64,7 +68,7 @@ def _unpacked(emit: Emitter, of_type: Any, value: Any) -> Any:
 @operation(types.int64)
 def lanes_of(emit: Emitter) -> Any:
     """Return the number of lanes, as a constant that the compiler can fold."""
-    return ir.IntType(64)(emit.kind.lanes)
+    return emit.lanes()
 
 
 @operation()
@@ -94,17 +98,13 @@ def store(emit: Emitter, array: Any, at: Any, value: Any) -> None:
 @operation(types.void)
 def scatter(emit: Emitter, array: Any, at: Any, stride: Any, value: Any) -> None:
     """Write the lanes of a vector a stride apart."""
-    builder = emit.builder
-    for lane in map(at.type, range(emit.kind.lanes)):
-        place = builder.gep(array, [builder.add(at, builder.mul(lane, stride))])
-        builder.store(builder.extract_element(value, lane), place)
+    emit.scatter(array, at, stride, value)
 
 
 @operation(types.void)
 def clear(emit: Emitter, array: Any, start: Any, stop: Any) -> None:
     """Set whole vectors to 0."""
-    with cgutils.for_range_slice(emit.builder, start, stop, start.type(emit.kind.lanes)) as (at, _):
-        emit.store(array, at, emit.zero)
+    emit.clear(array, start, stop)
 
 
 @operation()
@@ -131,9 +131,7 @@ def accumulate_lanes(emit: Emitter, array: Any, at: Any, a: Any, b: Any) -> None
     if emit.kind.lanes == 1:
         emit.store(array, at, emit.fma(a, b, emit.load(array, at)))
     else:
-        place = emit.builder.gep(array, [at])
-        total = emit.builder.fadd(emit.builder.load(place), emit.total(emit.times(a, b)))
-        emit.builder.store(total, place)
+        emit.add_total(array, at, emit.times(a, b))
 
 
 @operation()
@@ -145,9 +143,7 @@ def larger(emit: Emitter, a: Any, b: Any) -> Any:
 @operation(types.boolean)
 def is_live(emit: Emitter, value: Any) -> Any:
     """Return whether any lane is above 0."""
-    bits = ir.IntType(emit.kind.lanes)
-    mask = emit.builder.bitcast(emit.builder.fcmp_ordered(">", value, emit.zero), bits)
-    return emit.builder.icmp_unsigned("!=", mask, bits(0))
+    return emit.is_live(value)
 
 
 @operation()

@@ -16,6 +16,7 @@ from numba import types
 from numba.core import cgutils
 
 from pfa_ext.grammar.inside_outside.arithmetic import Emitter
+from pfa_ext.grammar.inside_outside.interpreter import Interpreter
 from pfa_ext.grammar.inside_outside.lanes import operation
 
 _LARGEST_TILE = (6, 4)  # 24 sums, 4 columns and a row take 29 of the 32 registers of AVX-512
@@ -38,8 +39,11 @@ def multiply_shared(emit: Emitter, shape: Any, out: Any, a: Any, b: Any, adds: A
     _cover(emit, shape, (out, a, b), adds, "broadcast")
 
 
-def _cover(emit: Emitter, shape: Any, operands: Any, adds: Any, reader: str) -> None:
+def _cover(emit: Emitter | Interpreter, shape: Any, operands: Any, adds: Any, reader: str) -> None:
     """Call a tile for each block of the result."""
+    if isinstance(emit, Interpreter):
+        emit.multiply(shape, *operands, adds=adds, is_shared=reader == "broadcast")
+        return
     builder = emit.builder
     tallest, widest = (1, 1) if emit.kind.logs else _LARGEST_TILE
     tiles = _tile_table(emit, reader, tallest, widest)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pfa_ext.core.arrays import Codes, Ints, row_positions
+from pfa_ext.core.arrays import Codes, Floats, Ints, row_positions
 from pfa_ext.core.errors import LimitError
 from pfa_ext.grammar.inside_outside.arithmetic import Eight, Kind, Single
 from pfa_ext.grammar.inside_outside.sweep import Contraction
@@ -57,11 +57,15 @@ def deal(plan: Contraction, positions: Ints, codes: Codes, offsets: Ints) -> lis
     ]
 
 
+def sweep_steps(plan: Contraction, lengths: Ints) -> Floats:
+    """Return the rough cost of a batch whose longest word has each of these lengths."""
+    (span, split), sizes = plan.steps(), lengths.astype(float)
+    return np.asarray(sizes**2 / 2 * span + sizes**3 / 6 * split)
+
+
 def _equal_parts(plan: Contraction, lanes: int, positions: Ints, lengths: Ints) -> Iterator[Ints]:
     if len(positions):
-        longest = lengths[::lanes].astype(float)
-        span, split = plan.steps()
-        done = np.cumsum(longest**2 / 2 * span + longest**3 / 6 * split)
+        done = np.cumsum(sweep_steps(plan, lengths[::lanes]))
         count = min(int(done[-1] // _SHARD_STEPS), _MAX_SHARDS)
         count = count if count >= _MIN_SHARDS else 1
         cuts = np.unique(np.searchsorted(done, done[-1] * np.arange(1, count) / count) + 1)

@@ -92,13 +92,21 @@ def _yields_one_symbol(rules: ChartRules) -> Flags:
 
 @kernel
 def combine(
-    kind: Kind, plan: Sparse, weights: Floats, work: Workspace, layout: Layout, width: int
+    kind: Kind,
+    plan: Sparse,
+    weights: Floats,
+    work: Workspace,
+    layout: Layout,
+    width: int,
+    stop: Flags,
 ) -> None:
     """Set the inside values of all spans of one width from those of their parts."""
     lanes, chart, pairs = lanes_of(kind), work.chart, work.pairs
     rules, pair_of = plan.rules, plan.pair_of
     _list_pairs(kind, plan, work, layout, width - 1)
     for start in range(layout.length - width + 1):
+        if stop[0]:
+            return
         _sum_pairs(kind, plan, work, layout, start, start + width)
         cell = inside_at(layout, start, start + width)
         for parent in range(plan.size):
@@ -118,11 +126,14 @@ def distribute(
     layout: Layout,
     width: int,
     gradient: Floats,
+    stop: Flags,
 ) -> None:
     """Pass the outside values of all spans of one width to their parts, and to the rules."""
     lanes, chart, pairs = lanes_of(kind), work.chart, work.pairs
     rules, pair_of, pair_outsides = plan.rules, plan.pair_of, work.pair_outsides
     for start in range(layout.length - width + 1):
+        if stop[0]:
+            return
         cell, is_used = outside_at(layout, start, start + width), False
         for parent in range(plan.size):
             outside = load(kind, chart, cell + parent * lanes)

@@ -10,12 +10,13 @@ entries, which the outside pass sums: the word's *doubt*. The caller redoes a do
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numba.extending import overload
 
-from pfa_ext.core.arrays import Codes, Floats, Ints
+from pfa_ext.core.arrays import Codes, Flags, Floats, Ints
 from pfa_ext.core.compiled import kernel, wide
 from pfa_ext.grammar.inside_outside import dense, sparse
 from pfa_ext.grammar.inside_outside.arithmetic import CEILING, FLOOR, Kind
@@ -45,24 +46,24 @@ class Words(NamedTuple):
     weights: Floats
 
 
-def _combine(*arguments: Any) -> None:
-    """Stand for `combine` of the contraction in use, so that only that one is compiled."""
+def _by_contraction(name: str) -> Callable[..., None]:
+    """Stand for a kernel of the contraction in use, so that only that one is compiled."""
 
+    def kernel_of(plan_class: type) -> Any:
+        return getattr(dense if plan_class is dense.Dense else sparse, name)
 
-def _distribute(*arguments: Any) -> None:
-    """Stand for `distribute` of the contraction in use."""
+    def interpreted(*arguments: Any) -> None:
+        kernel_of(type(arguments[1]))(*arguments)
 
-
-def _route(stub: Any, name: str) -> None:
-    def choose(*arguments):  # type: ignore[no-untyped-def]
-        target = getattr(dense if arguments[1].instance_class is dense.Dense else sparse, name)
+    def compiled(*arguments):  # type: ignore[no-untyped-def]
+        target = kernel_of(arguments[1].instance_class)
         return lambda *arguments: target(*arguments)
 
-    overload(stub)(choose)
+    overload(interpreted)(compiled)
+    return interpreted
 
 
-_route(_combine, "combine")
-_route(_distribute, "distribute")
+_combine, _distribute = _by_contraction("combine"), _by_contraction("distribute")
 
 
 @kernel
@@ -76,6 +77,7 @@ def sweep(
     gradient: Floats,
     state: Floats,
     results: Floats,
+    stop: Flags,
 ) -> None:
     """Write each word's log inside value and doubt in the two rows of `results`.
 
@@ -85,7 +87,9 @@ def sweep(
         offsets = words.offsets[first : first + kind.lanes + 1]
         length, cell = offsets[1] - offsets[0], program.size * kind.lanes
         layout = Layout(length, cell, (length + 1) * cell)
-        _inside(kind, program, plan, weights, words.codes, offsets, work, layout, state)
+        _inside(kind, program, plan, weights, words.codes, offsets, work, layout, state, stop)
+        if stop[0]:
+            return
         if len(gradient):
             clear_outside(kind, work.chart, layout)
         for lane in range(len(offsets) - 1):
@@ -107,9 +111,11 @@ def sweep(
                 work.chart[outside_at(layout, 0, end) + at] = seed
         if len(gradient):
             for width in range(length, 0, -1):
+                if stop[0]:
+                    return
                 open_spans(kind, program, weights, work.chart, layout, width, gradient, state)
                 if width > 1:
-                    _distribute(kind, plan, weights, work, layout, width, gradient)
+                    _distribute(kind, plan, weights, work, layout, width, gradient, stop)
             count_leaves(kind, program, words.codes, offsets, work.chart, layout, gradient, state)
             for lane in range(len(offsets) - 1):
                 if state[DOUBT, lane] > 0:
@@ -127,16 +133,17 @@ def _inside(
     work: Workspace,
     layout: Layout,
     state: Floats,
+    stop: Flags,
 ) -> None:
     """Fill the inside values, starting again whenever a tilt is corrected."""
     state[TILT] = 0.0 if kind.logs else 1.0
     width, checkpoint = wide(1), 8
-    while width <= layout.length:
+    while width <= layout.length and not stop[0]:
         if width == 1:
             state[PEAK:] = kind.zero
             set_leaves(kind, program, weights, codes, offsets, work.chart, layout, state)
         else:
-            _combine(kind, plan, weights, work, layout, width)
+            _combine(kind, plan, weights, work, layout, width, stop)
         close_spans(kind, program, weights, work.chart, layout, width, state)
         if width == checkpoint and not kind.logs:
             checkpoint *= 2

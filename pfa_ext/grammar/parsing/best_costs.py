@@ -7,6 +7,7 @@ child, `NONE`, derives the empty span at no cost.
 
 from __future__ import annotations
 
+import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -54,7 +55,8 @@ class Chart(NamedTuple):
 
 def step_costs(table: RuleTable) -> Costs:
     """Index a grammar's steps for parsing."""
-    steps, links = table.steps, table.steps.links
+    steps = copy.copy(table.steps)  # checked again, and with indexes that nobody else holds
+    links = steps.links
     cost = np.maximum([*(-log_weight(weight) for weight in table.weights), 0.0], 0)[steps.rule]
     rank = _link_ranks(steps)
     for step in np.union1d(links.step, steps.null_steps).tolist():

@@ -5,14 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from pfa_ext.core.alphabet import FOREIGN
 from pfa_ext.core.arrays import Codes, Ints
 from pfa_ext.core.errors import LimitError
-from pfa_ext.core.parallel import run_jobs
+from pfa_ext.core.parallel import run_jobs, run_stoppable
 from pfa_ext.core.sample import Sample
 from pfa_ext.core.weights import Kind, log_weight
 from pfa_ext.grammar.binarisation import NONE
@@ -52,7 +51,6 @@ class Parser:
     def best_trees(self, codes: Sequence[int], k: int) -> list[Tree]:
         """Return the `k` most probable trees of a coded word, or all if there are fewer."""
         word = np.array(codes, dtype=np.int32)
-        self._require_length(len(word), "the word")
         derivations = self._derivations(word, k, self._is_worth_compiling(np.array([len(word)])))
         trees = list(map(self._tree, derivations))
         if len(trees) > 1:  # rounding may have swapped neighbours
@@ -96,23 +94,29 @@ class Parser:
                 f"{self._longest:,} (a chart of {MAX_CHART_BYTES >> 30} GiB); split it"
             )
 
+    def _steps(self, length: Any) -> Any:
+        """Return the most sums that the chart of a word takes, for one length or an array."""
+        return len(self._costs.cost) * (length + 2.0) ** 3 / 6
+
     def _is_worth_compiling(self, lengths: Ints) -> bool:
         """Add up the work asked for so far, so that a loop of small words turns to the kernel."""
-        sizes = lengths + 2.0
-        self._spent += np.sum(len(self._costs.cost) * sizes**3 / 6 + _SPLIT_WORK * sizes**2)
+        self._spent += np.sum(self._steps(lengths) + _SPLIT_WORK * (lengths + 2.0) ** 2)
         return self._table.kind is Kind.FLOAT or self._spent > _SMALL_WORK
 
     def _derivations(self, word: Codes, k: int, compiled: bool) -> list[Ints]:
         """Return the positions of the rules of the best leftmost derivations."""
-        if FOREIGN in word:
+        word, terminals = np.array(word, np.int32), len(self._costs.terminal_offsets) - 1
+        self._require_length(len(word), "the word")
+        if (word.view(np.uint32) >= terminals).any():  # as is a foreign symbol's negative code
             return []
         if compiled:
             from pfa_ext.grammar.parsing import viterbi
 
+            steps = self._steps(len(word))
             if k == 1:
-                best = viterbi.best_steps(self._costs, word)
+                best = run_stoppable(viterbi.best_steps, self._costs, word, steps=steps)
                 return [self._rules_of(best)] if len(best) else []
-            chart = Chart(*viterbi.fill_chart(self._costs, word)[:2])
+            chart = Chart(*run_stoppable(viterbi.fill_chart, self._costs, word, steps=steps)[:2])
         else:
             chart = fill_chart(self._costs, word)
         return list(map(self._rules_of, islice(ranked_steps(self._costs, chart, word), k)))

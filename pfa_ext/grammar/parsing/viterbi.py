@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from pfa_ext.core.arrays import Codes, Floats, Ints
+from pfa_ext.core.arrays import Codes, Flags, Floats, Ints
 from pfa_ext.core.compiled import allocating_kernel, inline
 from pfa_ext.grammar.parsing.best_costs import Costs
 
@@ -35,7 +35,7 @@ def _splits(reach: Any, left: int, right: int, length: int) -> range:
 
 
 @allocating_kernel
-def fill_chart(costs: Costs, word: Codes) -> tuple[Any, Floats, Any]:
+def fill_chart(costs: Costs, word: Codes, stop: Flags) -> tuple[Any, Floats, Any]:
     """Return the chart's rows and pool, and each symbol's shortest and longest length."""
     n, size = len(word), len(costs.empty)
     parent, cost, pairs, links = costs.parent, costs.cost, costs.pairs, costs.links
@@ -59,6 +59,8 @@ def fill_chart(costs: Costs, word: Codes) -> tuple[Any, Floats, Any]:
     for length in range(1, n + 1):
         width = np.uint64(n - length + 1)
         for pair in range(len(pairs) if length > 1 else 0):
+            if stop[0]:
+                return rows, pool, reach
             left, right, is_begun = pairs[pair, 0], pairs[pair, 1], False
             for split in _splits(reach, left, right, length):
                 first, second = np.uint64(rows[split, left]), np.uint64(rows[length - split, right])
@@ -79,7 +81,7 @@ def fill_chart(costs: Costs, word: Codes) -> tuple[Any, Floats, Any]:
                         offer = own + best[i]
                         pool[at + i] = offer if offer < pool[at + i] else pool[at + i]
         gains = 1
-        while gains:
+        while gains and not stop[0]:
             gains = 0
             for link in range(len(links)):
                 below, own = np.uint64(rows[length, links[link, 1]]), costs.link_cost[link]
@@ -93,17 +95,17 @@ def fill_chart(costs: Costs, word: Codes) -> tuple[Any, Floats, Any]:
 
 
 @allocating_kernel
-def best_steps(costs: Costs, word: Codes) -> Ints:
+def best_steps(costs: Costs, word: Codes, stop: Flags) -> Ints:
     """Return the steps of the best leftmost derivation, or none where there is no parse.
 
     The chart keeps no back pointers: the few spans of the best tree are searched again.
     """
-    rows, pool, reach = fill_chart(costs, word)
+    rows, pool, reach = fill_chart(costs, word, stop)
     chosen = [0][:0]
     pending = [(costs.start, 0, len(word))]
     if pool[rows[len(word), costs.start]] == np.inf:
         pending.clear()
-    while pending:
+    while pending and not stop[0]:
         symbol, start, length = pending.pop()
         least, winner, cut = np.inf, 0, 0
         for entry in range(costs.parent_offsets[symbol], costs.parent_offsets[symbol + 1]):

@@ -27,10 +27,6 @@ class GrammarFit:
     """The rules in use, with their posterior means (VB) or relative frequencies (EM)."""
     free_energy: float
     """The objective at the end: the variational free energy, or for EM minus the log-likelihood."""
-    log_likelihood: float
-    """Of `grammar`; for the given-length model, given the lengths."""
-    bic: float
-    """Minus the log-likelihood, plus half the model's parameters times log n."""
     history: tuple[float, ...]
     """The objective after each update or move that led here. It never rises."""
     converged: bool
@@ -46,6 +42,21 @@ class GrammarFit:
     """The ids of the sequences that were left out as underivable."""
     _objective: Objective
     _counts: Floats
+    _weights: Floats
+
+    @cached_property
+    def log_likelihood(self) -> float:
+        """Of `grammar`; for the given-length model, given the lengths.
+
+        It takes an E-step, which an interrupted fit does not wait for unless asked.
+        """
+        return self._objective.log_likelihood(self._weights)
+
+    @property
+    def bic(self) -> float:
+        """Minus the log-likelihood, plus half the model's parameters times log n."""
+        parameters, words = self._objective.dirichlet.dimension, self._objective.weights.sum()
+        return parameters / 2 * math.log(words) - self.log_likelihood
 
     @cached_property
     def posterior(self) -> dict[str, float]:
@@ -76,14 +87,10 @@ def finish(
     if settings.method == "vb" and grammar.termination_probability() < 1 - 1e-9:
         # A prior on many branching rules outweighed the data. Expected counts always terminate.
         weights, grammar = _estimate(objective, uses, is_kept)
-    log_likelihood = objective.log_likelihood(weights)
-    penalty = objective.dirichlet.dimension / 2 * math.log(objective.weights.sum())
     added = int(is_learned and objective.start == "S")
     return GrammarFit(
         grammar=grammar,
         free_energy=run.value,
-        log_likelihood=log_likelihood,
-        bic=penalty - log_likelihood,
         history=run.history,
         converged=run.converged,
         interrupted=interrupted,
@@ -94,6 +101,7 @@ def finish(
         skipped=skipped,
         _objective=objective,
         _counts=counts,
+        _weights=weights,
     )
 
 

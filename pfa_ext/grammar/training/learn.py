@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from pfa_ext.core.alphabet import Word
 from pfa_ext.core.arrays import Floats
 from pfa_ext.core.errors import ArgumentError, WordError, require_count
-from pfa_ext.core.progress import note, progress
+from pfa_ext.core.progress import progress
 from pfa_ext.core.sample import Sample, SampleLike, as_sample
 from pfa_ext.core.seeds import Seed, generator
 from pfa_ext.grammar.compiled_form import RuleExpectations
@@ -132,10 +132,6 @@ def watched(searches: int) -> Iterator[Sequence[Monitor]]:
         except KeyboardInterrupt:
             if all(monitor.best is None for monitor in monitors):
                 raise
-            note("Interrupted: keeping the best fit so far.")
-        finally:
-            for monitor in monitors:
-                monitor.is_stopped = True
 
 
 def best_fit(objective: Objective, monitor: Monitor, skipped: tuple[str, ...] = ()) -> GrammarFit:

@@ -1,4 +1,4 @@
-"""What a search shares with its caller: its best run so far, its progress, and a stop signal."""
+"""What a search shares with its caller: its best run so far, and its progress."""
 
 from __future__ import annotations
 
@@ -18,7 +18,6 @@ class Monitor:
     def __init__(self, advance: Callable[[], None] = lambda: None) -> None:
         self.best: Run | None = None
         self.finished: Run | None = None
-        self.is_stopped = False
         self._advance, self._lock = advance, threading.Lock()
 
     def report(self, run: Run) -> None:
@@ -29,14 +28,8 @@ class Monitor:
         self.tick()
 
     def tick(self) -> None:
-        """Show progress, and end the calling job if the search was stopped."""
-        if self.is_stopped:
-            raise StoppedError
+        """Show progress."""
         self._advance()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Monitor, ()
-
-
-class StoppedError(Exception):
-    """Ends a worker thread, which an interrupt does not reach."""

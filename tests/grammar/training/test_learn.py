@@ -193,7 +193,7 @@ def test_an_interrupted_fit_keeps_its_best_result(interrupt, n_jobs, capsys):
     assert fit.free_energy in values
     assert fit.free_energy <= sorted(values[:40])[3]
     assert np.isfinite(fit.grammar.log_probabilities(NESTED)).all()
-    assert "Interrupted" in capsys.readouterr().err
+    assert not capsys.readouterr().err
 
 
 def test_an_interrupted_selection_keeps_the_sizes_that_were_begun(interrupt):
