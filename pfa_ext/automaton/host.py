@@ -30,6 +30,24 @@ def _of_support(method: Any) -> Any:
     return delegate
 
 
+def respelled(
+    dfa: DFA, spelling: Mapping[Any, Any], symbols: Iterable[Any], skipped: Set[Any] = frozenset()
+) -> DFA:
+    """Return a partial DFA over new symbols: those in `spelling` move, and `skipped` ones stay."""
+    return DFA(
+        states=dfa.states,
+        input_symbols=set(symbols),
+        transitions={
+            state: {spelling[symbol]: to for symbol, to in row.items() if symbol in spelling}
+            | dict.fromkeys(skipped, state)
+            for state, row in dfa.transitions.items()
+        },
+        initial_state=dfa.initial_state,
+        final_states=dfa.final_states,
+        allow_partial=True,
+    )
+
+
 class SupportDFA(DFA):
     """A `DFA` whose states and transitions are views of a `Table`, built when first read."""
 

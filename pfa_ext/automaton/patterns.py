@@ -2,85 +2,93 @@
 
 from __future__ import annotations
 
-import re
+import difflib
 import reprlib
-from collections.abc import Iterable, Sequence
-from typing import Any, TypeAlias
+from collections.abc import Iterable, Sequence, Set
+from typing import Any, Literal, TypeAlias, get_args
 
-from automata.base.exceptions import AutomatonException, RegexException
 from automata.fa.dfa import DFA
 from automata.fa.nfa import NFA
 
-from pfa_ext.core.alphabet import UNKNOWN, Alphabet, Symbol
-from pfa_ext.core.errors import WordError
+from pfa_ext.automaton.host import respelled
+from pfa_ext.automaton.regexes import regex_dfa
+from pfa_ext.core.alphabet import Alphabet, Symbol, canonical_order
+from pfa_ext.core.errors import ArgumentError, WordError
 
 Pattern: TypeAlias = DFA | NFA | str | Sequence[Any]
 
-_OPERATORS = frozenset("*|()?&+.^{}[]")
-_QUOTED = re.compile(r"\\.|(?<=\[)[^\]]*(?=\])", re.DOTALL)  # an escape, or the inside of a class
+OtherSymbols: TypeAlias = Literal["ignore", "mismatch"]
+"""With "ignore", words are matched without the symbols that the pattern does not name. With
+"mismatch", a symbol that only the pattern or only the model has matches nothing."""
+
 _ANY_RUN = -2  # `...` among the codes of symbols
 
 
-def pattern_dfa(pattern: Pattern, alphabet: Iterable[Symbol]) -> DFA:
+def pattern_dfa(
+    pattern: Pattern, alphabet: Iterable[Symbol], other_symbols: OtherSymbols | None = None
+) -> DFA:
     """Return the partial `DFA`, over exactly this alphabet, of the words that match a pattern.
 
-    A pattern is a `DFA`, an `NFA`, a list of symbols with `...` for any run, or an automata-lib
-    regex. It has to match the whole word.
+    A pattern is a `DFA`, an `NFA`, a list of symbols with `...` for any run, or a regex. It has
+    to match the whole word.
 
     >>> dfa = pattern_dfa([..., "wait", ...], {"open", "wait"})
     >>> dfa.accepts_input(["open", "wait"]), dfa.accepts_input(["open"])
     (True, False)
     """
-    if not isinstance(alphabet, Alphabet):
-        alphabet = Alphabet(alphabet)
+    if other_symbols not in (None, *get_args(OtherSymbols)):
+        raise ArgumentError(f"other_symbols is 'ignore' or 'mismatch', not {other_symbols!r}")
+    symbols = alphabet if isinstance(alphabet, Alphabet) else Alphabet(alphabet)
+
+    def on_lack(symbol: Symbol) -> None:
+        if other_symbols != "mismatch":
+            raise WordError(_lack(symbol, symbols))
+
     if isinstance(pattern, str):
-        return _over(DFA.from_nfa(_regex_nfa(pattern, alphabet)), alphabet)
-    if isinstance(pattern, list | tuple):
-        return _glob_dfa(pattern, alphabet)
-    if not isinstance(pattern, DFA | NFA):
+        dfa = regex_dfa(pattern, symbols, on_lack)
+        named = set(dfa.input_symbols)
+    elif isinstance(pattern, list | tuple):
+        dfa = _glob_dfa(pattern, symbols)
+        items = [item for item in pattern if item is not ...]
+        named = {symbols.symbols[symbols.index[item]] for item in items if item in symbols.index}
+        for item in items:
+            if item not in symbols.index:
+                on_lack(item)
+    elif isinstance(pattern, DFA | NFA):
+        symbols.encode(Alphabet(pattern.input_symbols))  # refuses a mix of integers and text
+        dfa = pattern if isinstance(pattern, DFA) else DFA.from_nfa(pattern)
+        named = set(pattern.input_symbols)
+        if not named.issuperset(symbols):  # else no symbol of the model can be misspelled
+            for symbol in canonical_order(named.difference(symbols)):
+                on_lack(symbol)
+            if other_symbols is None:
+                raise WordError(_gap(set(symbols) - named))
+    else:
         raise WordError(
             f"{reprlib.repr(pattern)} is not a pattern; give a DFA, an NFA, a regex, "
             "or a list of symbols with ... for any run"
         )
-    alphabet.encode(Alphabet(pattern.input_symbols))  # refuses integers for text, and the reverse
-    return _over(pattern if isinstance(pattern, DFA) else DFA.from_nfa(pattern), alphabet)
+    skipped = set(symbols) - named if other_symbols == "ignore" else set()
+    return respelled(dfa, {symbol: symbol for symbol in symbols}, symbols, skipped)
 
 
-def _over(dfa: DFA, alphabet: Alphabet) -> DFA:
-    """Drop the transitions on symbols from outside the alphabet."""
-    return DFA(
-        states=dfa.states,
-        input_symbols=set(alphabet),
-        transitions={
-            state: {symbol: target for symbol, target in row.items() if symbol in alphabet.index}
-            for state, row in dfa.transitions.items()
-        },
-        initial_state=dfa.initial_state,
-        final_states=dfa.final_states,
-        allow_partial=True,
+def _lack(symbol: Symbol, alphabet: Alphabet) -> str:
+    spellings = {str(own).casefold(): own for own in alphabet}
+    nearest = difflib.get_close_matches(str(symbol).casefold(), spellings, n=1, cutoff=0)
+    hint = f", and the nearest is {spellings[nearest[0]]!r}" if nearest else ""
+    return (
+        f"the pattern's {symbol!r} is no symbol of the model{hint}; "
+        "correct it, or pass other_symbols='mismatch' to let it match nothing"
     )
 
 
-def _regex_nfa(regex: str, alphabet: Alphabet) -> NFA:
-    tokens = [s for s in alphabet if not (isinstance(s, str) and len(s) == 1)]
-    if tokens:
-        named = "the outcome" if tokens[0] is UNKNOWN else "tokens such as"
-        raise WordError(
-            f"a regex knows only characters, but the model has {named} {tokens[0]!r}; "
-            "write a list of symbols with ... for any run, or pass a DFA"
-        )
-    clashes = sorted(_OPERATORS.intersection(_QUOTED.sub("", regex), alphabet))
-    if clashes:
-        raise WordError(
-            f"{clashes[0]!r} in the regex {regex!r} is both an operator and a symbol; "
-            f"write \\{clashes[0]} for the symbol, or pass a list or a DFA"
-        )
-    try:
-        return NFA.from_regex(regex, input_symbols=set(alphabet))
-    except (AutomatonException, RegexException, IndexError) as error:
-        raise WordError(
-            f"{regex!r} is not a regex over the symbols {reprlib.repr(alphabet.symbols)}: {error}"
-        ) from None
+def _gap(unread: Set[Symbol]) -> str:
+    listed = reprlib.repr(canonical_order(unread))
+    return (
+        f"the pattern's automaton does not read the model's {listed}; "
+        "add them to its input_symbols, or pass other_symbols='ignore' to pass over them in each "
+        "word, or 'mismatch' to reject the words that hold one"
+    )
 
 
 def _glob_dfa(pattern: Sequence[Any], alphabet: Alphabet) -> DFA:

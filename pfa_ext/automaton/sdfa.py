@@ -12,7 +12,7 @@ from automata.fa.dfa import DFA
 
 from pfa_ext.automaton import expectations, likeliest, mass, minimization, pairs, sources
 from pfa_ext.automaton.construction import FinalWeights, TransitionWeights
-from pfa_ext.automaton.patterns import Pattern
+from pfa_ext.automaton.patterns import OtherSymbols, Pattern
 from pfa_ext.automaton.precision import needs_fractions
 from pfa_ext.automaton.reachability import reachable
 from pfa_ext.automaton.table import Table
@@ -149,21 +149,28 @@ class SDFA(WeightedDFA):
         choices = {table.alphabet.symbols[a]: w for a, (_, w) in table.rows[state].items()}
         return {**choices, END: table.finals[state]} if table.finals[state] else choices
 
-    def probability_of(self, pattern: Pattern) -> Weight:
+    def probability_of(
+        self, pattern: Pattern, *, other_symbols: OtherSymbols | None = None
+    ) -> Weight:
         """Return the probability that a whole word matches a pattern.
 
-        A pattern is a `DFA`, an `NFA`, a regex, or a list of symbols with `...` for any run.
+        A pattern is a `DFA`, an `NFA`, a regex, or a list of symbols with `...` for any run. A
+        symbol that the model lacks is refused, as is an automaton that lacks one of the model's.
+        With `other_symbols="ignore"`, words are matched without the symbols that the pattern does
+        not name; with "mismatch", a symbol that only one side has matches nothing.
 
         >>> arcs = [(0, "a", 0, "1/3"), (0, "b", 0, "1/3")]
         >>> g = SDFA.from_arcs(arcs, final_weights={0: "1/3"}, initial_state=0)
         >>> g.probability_of(["a", ..., "b"]), g.condition("a.*b").probability("ab")
         (Fraction(1, 9), Fraction(1, 3))
         """
-        return self._rounded(mass.total_mass(pairs.matching(self._solvable, pattern)))
+        part = pairs.matching(self._solvable, pattern, other_symbols)
+        return self._rounded(mass.total_mass(part))
 
-    def condition(self, pattern: Pattern) -> Self:
-        """Return the distribution of the words that match a pattern."""
-        return self.from_table(pairs.condition(self._solvable, pattern).converted(self.table.kind))
+    def condition(self, pattern: Pattern, *, other_symbols: OtherSymbols | None = None) -> Self:
+        """Return the distribution of the words that match a pattern, as in `probability_of`."""
+        part = pairs.condition(self._solvable, pattern, other_symbols)
+        return self.from_table(part.converted(self.table.kind))
 
     def minimize(self, *, tolerance: float = minimization.ROUNDING) -> Self:
         """Return the automaton of fewest states for this distribution, with states 0, 1, ...

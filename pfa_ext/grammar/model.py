@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from automata.fa.dfa import DFA
 
-from pfa_ext.automaton.patterns import Pattern, pattern_dfa
+from pfa_ext.automaton.patterns import OtherSymbols, Pattern, pattern_dfa
 from pfa_ext.automaton.sdfa import SDFA
 from pfa_ext.core.alphabet import Alphabet, Symbol, Word, require_word
 from pfa_ext.core.arrays import Floats
@@ -178,9 +178,11 @@ class Grammar:
         require_rational([chance], self.table.kind, "the probability of stopping")
         return chance
 
-    def probability_of(self, pattern: Pattern) -> float:
-        """Return the total probability of the words that match a DFA, an NFA, a list or a regex."""
-        dfa = self._dfa_of(pattern).minify()
+    def probability_of(
+        self, pattern: Pattern, *, other_symbols: OtherSymbols | None = None
+    ) -> float:
+        """Return the total probability of the words that match a pattern, as for an `SDFA`."""
+        dfa = self._dfa_of(pattern, other_symbols).minify()
         return accepted_share(self.table, dfa) * self.termination_probability()
 
     def expected_counts(self, sample: SampleLike, *, n_jobs: int = -1) -> dict[Rule, Weight]:
@@ -245,7 +247,9 @@ class Grammar:
         rules = chomsky_rules(self.table, self._scorer.own, self.nonterminals)
         return type(self)(rules, symbols=self.symbols, rescale=True)
 
-    def approximate(self, dfa: Pattern, *, conditional: bool = False) -> SDFA:
+    def approximate(
+        self, dfa: Pattern, *, conditional: bool = False, other_symbols: OtherSymbols | None = None
+    ) -> SDFA:
         """Return the SDFA on a DFA's arcs that is nearest to the grammar in KL divergence.
 
         The DFA has to accept every word, unless `conditional` asks to fit the accepted ones.
@@ -253,11 +257,11 @@ class Grammar:
         self._require_stopping("approximating")
         if is_infinite(self.expected_length()):
             raise ModelError("the grammar's expected length is infinite, which no SDFA's is")
-        return nearest_sdfa(self.table, self._dfa_of(dfa), conditional=conditional)
+        return nearest_sdfa(self.table, self._dfa_of(dfa, other_symbols), conditional=conditional)
 
-    def _dfa_of(self, pattern: Pattern) -> DFA:
+    def _dfa_of(self, pattern: Pattern, other_symbols: OtherSymbols | None) -> DFA:
         require_own_case(getattr(pattern, "input_symbols", ()), self.alphabet)
-        return pattern_dfa(pattern, self.alphabet)
+        return pattern_dfa(pattern, self.alphabet, other_symbols)
 
     def _require_stopping(self, action: str) -> None:
         if (chance := self.termination_probability()) < 1:

@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import partial
 from typing import Any, Protocol, runtime_checkable
 
-from pfa_ext.automaton.patterns import Pattern
+from pfa_ext.automaton.patterns import OtherSymbols, Pattern, pattern_dfa
 from pfa_ext.automaton.sdfa import SDFA
 from pfa_ext.automaton.weighted import WeightedDFA
 from pfa_ext.core.alphabet import END, Alphabet, Symbol, Word
@@ -156,8 +156,15 @@ class Oracle:
         arcs = sum(map(len, hypothesis.table.rows))
         return self._ask_for_word("equivalence", hypothesis, SYMBOLS_PER_ARC * arcs)
 
-    def sample(self, pattern: Pattern | None = None) -> Word | None:
-        """Draw a word that matches a pattern, or return `None` if no such word can occur."""
+    def sample(
+        self, pattern: Pattern | None = None, *, other_symbols: OtherSymbols | None = None
+    ) -> Word | None:
+        """Draw a word that matches a pattern, or return `None` if no such word can occur.
+
+        `other_symbols` is as in `SDFA.probability_of`.
+        """
+        if pattern is not None and other_symbols is not None:
+            pattern = pattern_dfa(pattern, self.alphabet, other_symbols)
         if "sampling" in self._functions:
             return self._ask_for_word("sampling", pattern)
         if not self._answers:
