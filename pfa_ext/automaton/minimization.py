@@ -40,12 +40,24 @@ def _weight_key(table: Table, tolerance: float) -> Callable[[Any], Hashable]:
     if table.kind is Kind.EXACT:
         return lambda weight: weight.as_integer_ratio()  # far quicker to hash than a fraction
     if table.kind is Kind.SYMBOLIC:
-        return lambda weight: weight.cancel()
+        return _first_equals(table.weights()).__getitem__
     groups = {}
     least: Any = 0.0  # comparing with a group's least member keeps a group from drifting
     for weight in sorted(set(table.weights())):
         least = groups[weight] = least if same_weight(least, weight, tolerance) else weight
     return groups.__getitem__
+
+
+def _first_equals(weights: Iterable[Any]) -> dict[Any, Any]:
+    """Map each expression to the first that equals it."""
+    from pfa_ext.core.expressions import fingerprint
+
+    firsts, candidates = {}, defaultdict(list)
+    for weight in dict.fromkeys(weights):
+        alike = candidates[fingerprint(weight)]
+        alike.append(weight)
+        firsts[weight] = next(other for other in alike if same_weight(other, weight))
+    return firsts
 
 
 def _equal_rows(table: Table, key: Callable[[Any], Hashable]) -> list[set[int]]:

@@ -9,10 +9,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from pfa_ext.core.errors import LimitError
-from pfa_ext.core.weights import Kind, Weight, from_flint, simplified, to_flint
+from pfa_ext.core.weights import Kind, Weight, from_flint, same_weight, simplified, to_flint
 
 SparseRows: TypeAlias = Sequence[Sequence[tuple[int, Weight]]]
 """A matrix as one list of (column, positive weight) a row. Repeated columns add up."""
@@ -24,7 +24,7 @@ MAX_EXACT_COMPONENT = 6_000
 def solve(rows: SparseRows, constants: Sequence[Weight], kind: Kind) -> list[Weight]:
     """Sum the series b + Mb + M²b + ...; an entry that diverges is `math.inf`.
 
-    Symbolic series are taken to converge unless their system is singular or plainly negative.
+    A symbolic series is taken to converge unless it plainly diverges for all positive unknowns.
 
     >>> solve([[(0, 0.5), (1, 1.0)], [], [(2, 1.0)]], [0.0, 3.0, 1.0], Kind.FLOAT)
     [6.0, 3.0, inf]
@@ -63,7 +63,7 @@ def _solve_block(block: SparseRows, inflow: list[Weight], kind: Kind) -> Sequenc
     if any(map(is_infinite, inflow)):
         values = None
     elif kind is Kind.SYMBOLIC:
-        values = _solve_symbolic(block, inflow)
+        values = None if _diverges(block) else _solve_symbolic(block, inflow)
     elif len(block) == 1:
         add = math.fsum if kind is Kind.FLOAT else sum  # 0.7 + 0.2 + 0.1 must not fall short of 1
         leak = kind.one - add(weight for _, weight in block[0])
@@ -98,6 +98,25 @@ def _solve_exact(block: SparseRows, inflow: list[Weight]) -> list[Weight] | None
     return list(map(from_flint, values)) if all(value > 0 for value in values) else None
 
 
+def _diverges(block: SparseRows) -> bool:
+    """Tell whether the powers of a symbolic block have an infinite sum, whatever flows into it.
+
+    They do if they already have with each weight at its lower bound, or if an inflow of ones
+    gives an entry that is negative.
+    """
+    from pfa_ext.core.expressions import lower_bound, positive_unknowns
+
+    rows: Any = block
+    positive = positive_unknowns(weight for row in rows for _, weight in row)
+    rows = [[(j, weight.xreplace(positive)) for j, weight in row] for row in rows]
+    ones = [Kind.SYMBOLIC.one] * len(block)
+    bounds = [[(j, lower_bound(weight)) for j, weight in row] for row in rows]
+    return any(
+        _solve_symbolic(each, ones) is None
+        for each in ([rows] if bounds == rows else [bounds, rows])
+    )
+
+
 def _solve_symbolic(block: SparseRows, inflow: list[Weight]) -> list[Weight] | None:
     import sympy
     from sympy.polys.matrices import DomainMatrix
@@ -111,7 +130,12 @@ def _solve_symbolic(block: SparseRows, inflow: list[Weight]) -> list[Weight] | N
     if pivots != tuple(range(size)):
         return None
     values = [value.factor() for value in reduced.to_Matrix()[:, size]]
-    return None if any(value.is_negative for value in values) else values
+    # Elimination takes a 0 in disguise for a pivot, and divides by it.
+    is_singular = any(
+        value.has(sympy.zoo, sympy.nan) or same_weight(value.as_numer_denom()[1], 0)
+        for value in values
+    )
+    return None if is_singular or any(value.is_negative for value in values) else values
 
 
 def strong_components(successors: Sequence[Iterable[int]]) -> Iterator[list[int]]:

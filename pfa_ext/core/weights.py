@@ -87,6 +87,8 @@ def as_weight(value: object, place: str = "the weight") -> Weight:
             raise WeightError(f"{place} is {weight}; a weight must be finite and not negative")
     elif weight.is_negative or weight.is_real is False or not _is_finite_expression(weight):
         raise WeightError(f"{place} is {weight}; a weight must be real, finite and not negative")
+    elif same_weight(weight, 0):  # however it is written, it has to make no arc
+        return weight * 0
     return weight
 
 
@@ -193,11 +195,13 @@ def simplified(weight: Weight) -> Weight:
 
 
 def same_weight(first: Weight, second: Weight, tolerance: float = 0.0) -> bool:
-    """Compare two weights: literally, within a relative tolerance, or as rational functions."""
+    """Compare two weights: literally, within a relative tolerance, or as expressions."""
     if first == second:
         return True
     if kind_of((first, second)) is Kind.SYMBOLIC:
-        return bool(simplified(first - second) == 0)
+        from pfa_ext.core.expressions import is_zero
+
+        return is_zero(first - second)
     low, high = (first, second) if first < second else (second, first)
     return bool(tolerance and (high - low) / high <= tolerance)
 
