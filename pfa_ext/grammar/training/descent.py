@@ -9,11 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from pfa_ext.core.arrays import Floats
+from pfa_ext.core.errors import ConvergenceError
 from pfa_ext.grammar.training.objective import Objective, Point
+
+_ROUNDING = 1e-7  # of the objective; weights of the empty word may have only eight digits
 
 
 class Run(NamedTuple):
-    """A point, and the values on the way to it, of which none is above the one before."""
+    """A point, and the values on the way to it, which are non-increasing."""
 
     point: Point
     history: tuple[float, ...]
@@ -46,16 +49,17 @@ def descend(
     A round is a plain update and, with acceleration, a leap along the last two.
     """
     settings, reach = objective.settings, 4.0
+    _require_descent(run.point, run.point)
     while steps > 0 and len(run.history) < settings.iterations:
         before = run.point
-        run, steps = run.then(objective.at(before.following)), steps - 1
+        run, steps = run.then(_update(objective, before)), steps - 1
         report(run)
         if settings.accelerate and steps >= 2 and len(run.history) < settings.iterations:
             counts, length = _leap(objective.dirichlet.priors, before, run.point, reach)
             landing, steps = objective.at(counts), steps - 2
             if math.isfinite(landing.value):
-                landing = objective.at(landing.following)
-            run = run.then(landing)
+                landing = _update(objective, landing)
+                run = run.then(landing)
             report(run)
             if run.point is not landing:
                 reach = max(length / 4, 2.0)
@@ -64,6 +68,23 @@ def descend(
         if before.value - run.value <= tolerance * abs(run.value):
             return run._replace(converged=True)
     return run._replace(converged=False)
+
+
+def _update(objective: Objective, point: Point) -> Point:
+    """Take one plain update, which unlike a leap cannot raise the objective."""
+    following = objective.at(point.following)
+    _require_descent(point, following)
+    return following
+
+
+def _require_descent(before: Point, after: Point) -> None:
+    highest = before.value + _ROUNDING * abs(before.value) + before.rounding
+    if not (math.isfinite(after.value) and after.value <= highest):
+        raise ConvergenceError(
+            f"training failed: the objective went from {before.value:.10g} to {after.value:.10g}, "
+            "though an update can only lower it. Its numbers have left the range of floats; "
+            "use less extreme word weights, priors or starting weights"
+        )
 
 
 def _leap(priors: Floats, first: Point, second: Point, reach: float) -> tuple[Floats, float]:

@@ -28,6 +28,8 @@ class Point(NamedTuple):
     counts: Floats
     value: float
     following: Floats
+    rounding: float = 0.0
+    """A bound on the error of `value` that does not shrink with it."""
 
 
 class Shapes(NamedTuple):
@@ -52,6 +54,11 @@ class Objective(abc.ABC):
         )
         rows = 2 * shapes.parents + shapes.emits if settings.given_length else shapes.parents
         self.dirichlet = DirichletRows(rows, np.where(shapes.priors > 0, shapes.priors, defaults))
+        # The divergence is a difference of log-gamma values, which grow with the priors.
+        priors = self.dirichlet.priors.sum() if settings.method == "vb" else 0.0
+        self._rounding = float(
+            1e-8 * np.sum(weights * (words.lengths + 1)) + 1e-13 * (priors + 30 * len(rows))
+        )
         self._log_tree_shapes: Floats | float = 0.0
         if settings.given_length:
             if not words.lengths.all():
@@ -93,7 +100,8 @@ class Objective(abc.ABC):
             log_weights = self.dirichlet.expected_logs(counts)
             divergence = self.dirichlet.divergence(counts)
         logs, following = self.expect(log_weights)
-        return Point(counts, divergence - float(np.sum(self.weights * logs)), following)
+        value = divergence - float(np.sum(self.weights * logs))
+        return Point(counts, value, following, self._rounding)
 
 
 def log_catalan(n: Ints) -> Floats:

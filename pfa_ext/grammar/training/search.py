@@ -97,6 +97,8 @@ def _improve(model: AllRules, run: Run, rng: np.random.Generator, monitor: Monit
 
 def _challenge(model: AllRules, leader: Run, start: Point, monitor: Monitor) -> Point | None:
     """Descend until clearly below the leader, giving up when the pace will not get there."""
+    if start.value == np.inf:  # the move left some word without a parse
+        return None
     tolerance, point = _coarse_tolerance(leader), start
     goal = leader.value - 10 * tolerance * abs(leader.value)
     for laps_left in reversed(range(_LAPS)):

@@ -4,11 +4,12 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from pfa_ext import Grammar, Sample
+from pfa_ext import ConvergenceError, Grammar, Sample, learn_grammar
 from pfa_ext.grammar.training.all_rules import AllRules
 from pfa_ext.grammar.training.descent import Run, descend
 from pfa_ext.grammar.training.given_rules import GivenRules
 from pfa_ext.grammar.training.moves import random_counts
+from pfa_ext.grammar.training.objective import Objective
 from pfa_ext.grammar.training.settings import Settings
 
 FLAT = Settings(model="given-length", rule_prior=1, terminal_prior=1)
@@ -76,3 +77,29 @@ def test_acceleration_gets_further_in_the_same_number_of_steps():
         return descend(model, Run.at(start), 60, 0).value
 
     assert sum(reached(True, seed) < reached(False, seed) for seed in range(7)) >= 6
+
+
+@pytest.mark.parametrize("value", [1e6, 1.001, math.nan, math.inf, -math.inf])
+@pytest.mark.parametrize("options", [{"nonterminals": 2}, {"start": Grammar.from_string(TANGLED)}])
+def test_an_update_that_does_not_descend_is_an_error(monkeypatch, value, options):
+    points, at = [], Objective.at
+
+    def jumping(self, counts):
+        is_update = any(counts is point.following for point in points)
+        points.append(at(self, counts)._replace(value=value if is_update else 1.0))
+        return points[-1]
+
+    monkeypatch.setattr(Objective, "at", jumping)
+    with pytest.raises(ConvergenceError, match="from 1 to"):
+        learn_grammar(["ab", "b"], restarts=1, n_jobs=1, **options)
+
+
+@pytest.mark.parametrize("method", ["vb", "em"])
+@pytest.mark.parametrize("prior", [1e-12, 1, 1e12])
+@pytest.mark.parametrize("weight", [1e-9, 1, 1e12])
+def test_rounding_is_not_taken_for_a_rise(method, prior, weight):
+    options = {"rule_prior": prior, "terminal_prior": prior, "tolerance": 0, "restarts": 2}
+    for words in (["a"], ["ab", "aabb", ""]):
+        weights = [weight] * len(words)
+        fit = learn_grammar(words, 2, method=method, weights=weights, max_iterations=60, **options)
+        assert math.isfinite(fit.free_energy)
