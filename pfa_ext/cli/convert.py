@@ -23,6 +23,9 @@ def command(
     ] = None,
     exact: Annotated[bool, typer.Option("--exact", help="Read decimals as fractions.")] = False,
     rescale: Rescale = False,
+    acceptor: Annotated[
+        bool, typer.Option("--acceptor", help="Read an AT&T arc's fourth field as its cost.")
+    ] = False,
 ) -> None:
     """Write a model in another format.
 
@@ -32,5 +35,7 @@ def command(
     from pfa_ext.formats import load, save
 
     require_targets([target], [source])
-    model = load(source, source_format, exact=exact, rescale=rescale, on_note=remark)
+    model = load(
+        source, source_format, exact=exact, rescale=rescale, acceptor=acceptor, on_note=remark
+    )
     save(model, target, target_format, on_note=remark)

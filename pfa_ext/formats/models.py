@@ -10,7 +10,7 @@ from typing import Any
 
 from pfa_ext.core.errors import ArgumentError, FormatError, PfaError
 from pfa_ext.core.files import PathLike, write_atomically
-from pfa_ext.formats import att, ebi, flexfringe, native, pautomac_model, prism
+from pfa_ext.formats import att, att_symbols, ebi, flexfringe, native, pautomac_model, prism
 from pfa_ext.formats.json_text import parse_json
 from pfa_ext.formats.kinds import Model, kind_of_model
 from pfa_ext.formats.notes import Tell, report
@@ -54,10 +54,12 @@ def save(
     changes: list[str] = []
     with _naming(f"cannot write {path}"):
         text, *symbols = _render(model, kind, format, changes.append)
+        files = {path: text}
+        if symbols and (Path(path).is_file() or not Path(path).exists()):  # not beside a pipe
+            files[att_symbols.place_beside(path, symbols[0], changes.append)] = symbols[0]
     report(changes, path, on_note)
-    _write(path, text)
-    if symbols and Path(path).is_file():  # a pipe has nothing beside it
-        _write(_symbol_table(path), *symbols)
+    for place, content in files.items():
+        _write(place, content)
 
 
 def load(
@@ -66,13 +68,14 @@ def load(
     *,
     exact: bool = False,
     rescale: bool = False,
+    acceptor: bool = False,
     on_note: Tell | None = None,
 ) -> Any:
     """Read an automaton, a learned model or a grammar, in the format of the file's ending.
 
     Fractions are exact, and decimals are floats unless `exact`. With `rescale`, a grammar's rules
-    need not sum to one. Another tool's automaton is an `SDFA` if its weights make one, and
-    otherwise a `WeightedDFA`.
+    need not sum to one. With `acceptor`, the fourth field of an AT&T arc is its cost. Another
+    tool's automaton is an `SDFA` if its weights make one, and otherwise a `WeightedDFA`.
     """
     text = read_text(path)
     format = _format_of(path, format, default="json" if text.lstrip().startswith("{") else None)
@@ -82,7 +85,10 @@ def load(
         return grammar_text.parse(text, format, source=str(path), exact=exact, rescale=rescale)
     changes: list[str] = []
     with _naming(str(path)):
-        model = _parse(text, path, format, exact, changes.append)
+        if format == "att":
+            model: Any = att.parse(text, att_symbols.read_beside(path), acceptor=acceptor)
+        else:
+            model = _parse(text, format, exact, changes.append)
     report(changes, path, on_note)
     return model.to_exact() if exact and not getattr(model, "is_exact", True) else model
 
@@ -126,11 +132,6 @@ def _write(path: PathLike, text: str) -> None:
     write_atomically(path, gzip.compress(data, mtime=0) if is_packed else data)
 
 
-def _symbol_table(path: PathLike) -> Path:
-    plain = Path(str(path).removesuffix(".gz"))
-    return plain.parent / f"{plain.stem}.syms"
-
-
 def _render(model: Any, kind: str, format: str, tell: Tell) -> tuple[str, ...]:
     """Return the file's text, and after it that of its symbol table if it has one."""
     if format == "json":
@@ -155,10 +156,7 @@ def _render(model: Any, kind: str, format: str, tell: Tell) -> tuple[str, ...]:
     return (_WRITERS[format](model.table, tell),)
 
 
-def _parse(text: str, path: PathLike, format: str, exact: bool, tell: Tell) -> Any:
-    if format == "att":
-        symbols = _symbol_table(path)
-        return att.parse(text, read_text(symbols) if symbols.exists() else None)
+def _parse(text: str, format: str, exact: bool, tell: Tell) -> Any:
     if format == "sdfa":
         return ebi.parse(text, exact=exact)
     if format == "pautomac":

@@ -108,6 +108,72 @@ def test_att_takes_names_numbers_and_identity_transducers(file, arc):
     assert model.weight(["go"]) == pytest.approx(3)
 
 
+@pytest.mark.parametrize("label", ["<epsilon>", "<EPS>", "eps", "ε", "@0@", "@_EPSILON_SYMBOL_@"])
+@pytest.mark.parametrize("arc", ["1 2 {0}", "1 2 {0} 0.5"])
+def test_att_s_empty_move_is_no_letter_unless_a_table_says_so(file, label, arc):
+    path = file("m.att", f"0 1 a\n{arc.format(label)}\n2\n")
+    with pytest.raises(PfaError, match=r"line 2.*fstrmepsilon.*symbol table"):
+        load(path)
+    file("m.syms", f"- 0\na 1\n{label} 2\n")
+    assert load(path).weight(["a", label]) > 0
+
+
+@pytest.mark.parametrize(
+    ("table", "arc", "symbol"),
+    [(None, "97 98", "97"), ("- 0\na 97\n", "97 98", "a"), ("- 0\na 1\n98 2\n", "a 98", "a")],
+)
+def test_att_asks_whether_a_whole_number_is_a_cost_or_an_output(file, cli, table, arc, symbol):
+    path = file("m.att", f"0 1 {arc}\n1\n")
+    if table:
+        file("m.syms", table)
+    with pytest.raises(PfaError, match=r"line 1: 98 may be.*acceptor=True.*--acceptor"):
+        load(path)
+    assert math.log(load(path, acceptor=True).weight([symbol])) == pytest.approx(-98)
+    assert cli("convert", path, path.with_suffix(".json"), "--acceptor").status == 0
+
+
+@pytest.mark.parametrize("text", ["0 1 97 2.0\n1", "0 1 97 2\n1 2 98\n1", "0 1 97 2\n1 2 9 .5\n1"])
+def test_att_does_not_ask_where_some_arc_is_an_acceptor_s(file, text):
+    assert load(file("m.att", text)).weight(["97"]) == pytest.approx(math.exp(-2))
+
+
+@pytest.mark.parametrize("name", ["words.att", "words.att.gz"])
+@pytest.mark.parametrize("old", [None, "0 1 x\n1\n"])
+@pytest.mark.parametrize(
+    "table", [b"<eps> 0\nb 1\na 2\nx 7\n", b"<eps>\t0\nx\t1\n", b"my notes", b"\xff\x00", b""]
+)
+def test_saving_keeps_the_user_s_own_symbol_table(file, tmp_path, name, old, table):
+    theirs = file("words.syms", table)
+    if old:
+        file(name, old)
+    with pytest.warns(FormatWarning, match=f"table is {name}.syms"):
+        save(G.to_float(), tmp_path / name)
+    assert load(tmp_path / name).is_close(G)
+    save(one_word("c").to_float(), tmp_path / name)
+    assert load(tmp_path / name) == one_word("c")
+    assert theirs.read_bytes() == table
+
+
+def test_saving_writes_nothing_where_both_tables_are_the_user_s(file, tmp_path):
+    file("m.syms", "mine")
+    file("m.att.syms", "mine too")
+    with pytest.raises(PfaError, match=r"would replace .*m\.att\.syms"):
+        save(G, tmp_path / "m.att")
+    assert sorted(path.read_text() for path in tmp_path.iterdir()) == ["mine", "mine too"]
+
+
+@pytest.mark.filterwarnings("error")
+def test_saving_again_replaces_the_table_of_the_replaced_automaton(tmp_path):
+    for model in (G, one_word("c")):
+        save(model.to_float(), tmp_path / "m.att")
+    assert (tmp_path / "m.syms").read_text() == "<eps>\t0\nc\t1\n"
+
+
+def test_an_automaton_is_not_its_own_symbol_table(tmp_path):
+    save(G.to_float(), tmp_path / "m.syms", "att")
+    assert load(tmp_path / "m.syms", "att").is_close(G)
+
+
 def test_att_keeps_a_start_that_has_no_arcs(tmp_path):
     model = WeightedDFA.from_arcs([(0, "a", 0, 0.5)], final_weights={0: 1}, initial_state=1)
     save(model, tmp_path / "m.att")
@@ -144,6 +210,8 @@ def test_flexfringe_tells_of_states_that_it_left_out(file):
         ("m.att", "0 1 a\n0 2 a\n", "two arcs on 'a'"),
         ("m.att", "0 1 a\n1 2 <eps>\n", "line 2.*fstrmepsilon"),
         ("m.att", "0 1 a b 0.5\n", "line 1.*fstproject"),
+        ("m.att", "0 1 a b\n", "line 1.*fstproject"),
+        ("m.att", "0 1 0 0\n", "line 1.*fstrmepsilon"),
         ("m.att", "0 1 a 1e999999999\n", "range of floats"),
         ("m.sdfa", ebi("2/3", "2/3"), "sum to 4/3"),
         ("m.sdfa", ebi("1e999999999"), "limit on an exponent"),
