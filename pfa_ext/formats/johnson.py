@@ -16,6 +16,8 @@ from pfa_ext.grammar.rule import Rule, Terminal, as_prior, require_rule_count, r
 from pfa_ext.grammar.syntax import read_number
 
 _ARROW = "-->"
+# Johnson's reader takes the start of a parent such as -LRB- for a pseudocount, if none precedes it.
+_NUMBER_STARTS = "+-.0123456789"
 
 
 def parse(text: str, *, source: str, exact: bool = False, rescale: bool = False) -> Grammar:
@@ -85,5 +87,7 @@ def render(grammar: Grammar) -> str:
 
 def _line(rule: Rule) -> str:
     numbers = [weight_text(value) for value in (rule.weight, rule.prior) if value is not None]
+    if rule.prior is None and rule.parent[0] in _NUMBER_STARTS:
+        numbers.append("0")
     children = [child.symbol if isinstance(child, Terminal) else child for child in rule.children]
     return " ".join([*numbers, rule.parent, _ARROW, *children]) + "\n"

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 import reprlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ import numpy as np
 from pfa_ext.core.errors import FormatError, WeightError
 from pfa_ext.core.sample import Spelling
 from pfa_ext.core.weights import Weight, as_weight, parse_fraction, weight_text
+from pfa_ext.grammar.printed_syntax import Token, is_printed, printed_statements
 from pfa_ext.grammar.rule import (
     Child,
     Rule,
@@ -39,8 +40,6 @@ _TOKEN = re.compile(
       | (?P<other>.)""",
     re.VERBOSE,
 )
-# The first line of a grammar that NLTK has printed.
-_HEADING = re.compile(r"^ *Grammar with \d+ productions \(start state = (\S+)\)$", re.MULTILINE)
 _SPELLING = re.compile(r"^# symbols: (tokens|characters)\s*$", re.MULTILINE)
 # What NLTK does not take in a name is written as in XML: PRP$ is PRP_x0024_.
 _UNSAFE = re.compile(r"^[^\w/]|[^\w/^<>-]|(?<=-)>|_(?=x[0-9A-F]{4})")
@@ -53,12 +52,6 @@ class GrammarText(NamedTuple):
     rules: list[Rule]
     start: str
     symbols: Spelling | None
-
-
-class _Token(NamedTuple):
-    kind: str
-    text: str
-    line: int
 
 
 @dataclass
@@ -76,9 +69,9 @@ class _Refusal(Exception):
 def read_rules(text: str, *, source: str, exact: bool, rescale: bool) -> GrammarText:
     """Read a grammar's text. Every refusal names its line."""
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    text = _HEADING.sub(r"%start \1", text, count=1)
+    statements = printed_statements(text) if is_printed(text) else _statements(text)
     try:
-        drafts, start = _read_drafts(text, exact)
+        drafts, start = _read_drafts(statements, exact)
         rules = [
             Rule(each.parent, tuple(each.children), 1 if each.weight is None else each.weight)
             for each in drafts
@@ -102,24 +95,24 @@ def read_number(text: str, *, exact: bool, place: str = "the weight") -> Weight:
     return float(text)
 
 
-def _statements(text: str) -> Iterator[list[_Token]]:
+def _statements(text: str) -> Iterator[list[Token]]:
     line, tokens = 1, []
     for match in _TOKEN.finditer(text + "\n\n"):
         kind = str(match.lastgroup)
         if kind == "other":
             raise _Refusal(line, f"a stray {match[0]}; quotes and brackets close on their line")
         if kind not in ("skip", "end"):
-            tokens.append(_Token(kind, match[0], line))
+            tokens.append(Token(kind, match[0], line))
         elif kind == "end" and tokens:
             yield tokens
             tokens = []
         line += match[0].endswith("\n")
 
 
-def _read_drafts(text: str, exact: bool) -> tuple[list[_Draft], str]:
+def _read_drafts(statements: Iterable[list[Token]], exact: bool) -> tuple[list[_Draft], str]:
     drafts: list[_Draft] = []
     start = None
-    for tokens in _statements(text):
+    for tokens in statements:
         first, kinds = tokens[0], [token.kind for token in tokens[:3]]
         if set(kinds) == {"name"} and "".join(token.text for token in tokens[:-1]) == "%start":
             start = tokens[-1]
@@ -139,7 +132,7 @@ def _read_drafts(text: str, exact: bool) -> tuple[list[_Draft], str]:
     return drafts, _decoded(start.text)
 
 
-def _read_alternatives(tokens: Sequence[_Token], drafts: list[_Draft], exact: bool) -> None:
+def _read_alternatives(tokens: Sequence[Token], drafts: list[_Draft], exact: bool) -> None:
     for kind, text, line in tokens:
         draft = drafts[-1]
         if kind == "bar":

@@ -1,5 +1,6 @@
 import contextlib
 import random
+import re
 from fractions import Fraction
 
 import nltk
@@ -50,6 +51,61 @@ def test_nltk_reads_what_is_written_whatever_the_names(tmp_path):
     assert [p.prob() for p in peer.productions()] == [each.weight for each in grammar.rules]
     assert peer.productions()[0].rhs()[-2:] == ("it's", '"#;|\\')
     assert load(tmp_path / "g.pcfg") == grammar
+
+
+TREEBANK = [
+    r"(S (NP (# #) (CD 1\/2) ($ $)) (`` ``) (VP (V 's) (-LRB- -LRB-)) ('' '') (: ;) (. .))",
+    r"""(S (NP (PRP$ it's) (" ") (N a'"b) (" ")) (, ,) (SYM |) (| ->) (X[y] [1.0]) (N \\n))""",
+    "(S (NP (# #) (CD 3)) (VP (V a\x7f\u200b\U000e0001é)))",
+]
+
+
+def rules_of(grammar):
+    return {(each.parent, each.children): each.weight for each in grammar.rules}
+
+
+@pytest.mark.parametrize("has_heading", [True, False])
+@pytest.mark.parametrize("is_binarised", [True, False])
+@pytest.mark.parametrize("root", ["TOP", ""])
+def test_what_nltk_prints_of_a_treebank_grammar_is_that_grammar(
+    file, has_heading, is_binarised, root
+):
+    trees = [nltk.Tree(root, [nltk.Tree.fromstring(text)]) for text in TREEBANK]
+    for tree in trees if is_binarised else ():
+        tree.chomsky_normal_form(horzMarkov=2, vertMarkov=1)
+    trees.append(nltk.Tree(root, [nltk.Tree("N", ["New York"]), nltk.Tree("E", [])]))
+    peer = nltk.induce_pcfg(nltk.Nonterminal(root), [p for t in trees for p in t.productions()])
+    expected = {
+        (
+            str(p.lhs()) or "ROOT",
+            tuple(Terminal(c) if isinstance(c, str) else str(c) for c in p.rhs()),
+        ): p.prob()
+        for p in peer.productions()
+    }
+    text = str(peer) if has_heading else "\n".join(map(str, peer.productions()))
+    for grammar in (Grammar.from_string(text), load(file("g.pcfg", text))):
+        assert grammar.start == (root or "ROOT")
+        assert rules_of(grammar) == approx(expected, rel=1e-5)
+
+
+def test_a_printed_tag_without_a_rule_is_no_comment():
+    with pytest.raises(FormatError, match="line 2: # has no rule"):
+        Grammar.from_string("Grammar with 2 productions (start state = S)\n    S -> # 'a' [1.0]")
+
+
+def test_a_rule_that_is_commented_out_is_not_taken_for_a_printed_one():
+    grammar = Grammar.from_string("#S -> 'b' [1]\n# -> 'c' [1]\nS -> 'a\\\\' [1]")
+    assert rules_of(grammar) == {("S", (Terminal("a\\\\"),)): 1}
+
+
+@pytest.mark.parametrize("parent", ["-LRB-", "-NONE-", "+", "1st", "7", "NP"])
+def test_johnsons_reader_finds_a_parent_that_starts_like_a_number(tmp_path, parent):
+    grammar = Grammar([Rule("S", (parent, parent), 1.0), Rule(parent, (Terminal("x"),), 1.0)])
+    save(grammar, tmp_path / "g.lt")
+    # His reader takes up to two numbers, each wherever it meets a digit or a sign.
+    reader = re.compile(r"^(?:[-+\d][\d.]* *){0,2}+(\S*) *-->", re.MULTILINE)
+    assert reader.findall((tmp_path / "g.lt").read_text()) == ["S", parent]
+    assert load(tmp_path / "g.lt") == grammar
 
 
 @pytest.mark.parametrize("terminal", [1, ("a", 2), "'\"\n"])
