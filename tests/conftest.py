@@ -1,3 +1,5 @@
+import signal
+import threading
 from typing import NamedTuple
 
 import pytest
@@ -22,3 +24,11 @@ def cli(capsys):
         return Outcome(stop.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def ctrl_c():
+    """Return a function that presses Ctrl-C, from any thread."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield lambda: signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+    signal.signal(signal.SIGINT, before)

@@ -53,11 +53,8 @@ class FlatTable:
 
     def __init__(self, table: Table) -> None:
         table.require_numbers("scoring or drawing words")
-        self.alphabet, self.stop, rows = (
-            table.alphabet,
-            len(table.alphabet),
-            table.rows_with_stops(),
-        )
+        self.alphabet, self.stop = table.alphabet, len(table.alphabet)
+        rows = table.rows_with_stops()
         self.initial = int(checked_indices("the initial state", table.initial, len(rows)))
         self.starts = offsets_of([len(row) for row in rows])
         symbols = [symbol for row in rows for symbol in row]
@@ -96,10 +93,8 @@ class FlatTable:
         while (missing := n - cursor[2]) > 0:
             _require_few(n, n + cursor[3])
             size = min(max(64, missing, cursor[3] // 2), 1 << 15)
-            draws, piece = (
-                rng.integers(1 << self._columns.bits, size=size),
-                np.empty(size, np.int32),
-            )
+            draws = rng.integers(1 << self._columns.bits, size=size)
+            piece = np.empty(len(draws), np.int32)
             pieces.append(piece[: _run(self._columns, cursor, draws, piece, offsets)])
         symbols, is_text = self.alphabet.symbols, self.alphabet.is_characters
         return Sample.from_codes(symbols, np.concatenate(pieces), offsets, text=is_text)
@@ -186,10 +181,11 @@ def _run(columns: _Columns, cursor: Ints, draws: Ints, piece: Codes, offsets: In
     """
     thresholds, moves, bits, stop = columns
     first, width, words, written = cursor[0], cursor[1], cursor[2], 0
+    low_bits = (1 << bits) - 1
     for draw in draws:
-        point = draw * width
+        point = (draw & low_bits) * width  # in range, whatever a subclass of `Generator` draws
         column = np.uint64(first + (point >> bits))
-        side = np.uint64(point & ((1 << bits) - 1) >= thresholds[column])
+        side = np.uint64(point & low_bits >= thresholds[column])
         symbol, first, width = (
             moves[column, side, 0],
             moves[column, side, 1],

@@ -14,6 +14,7 @@ import numpy as np
 from numba.core import event
 
 from pfa_ext.core import progress
+from pfa_ext.core.parallel import unless_stopped
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -60,6 +61,8 @@ def _compiler(**options: Any) -> Callable[[F], F]:
         # Numba would notice a change to this function's file, but not to those that it calls.
         function.__qualname__ += f"_{_fingerprint(Path(inspect.getfile(function)).parent)}"
         dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
+        # Python waits for a worker as it exits, so a stopped one compiles no further kernel.
+        dispatcher.compile = functools.partial(unless_stopped, dispatcher.compile)
         try:
             dispatcher.enable_caching()
         except RuntimeError:  # neither the package's folder nor the user's cache is writable

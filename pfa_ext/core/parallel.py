@@ -7,7 +7,7 @@ a flag, which the waiting caller raises when it leaves.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
@@ -24,6 +24,10 @@ _WAKE_SECONDS = 0.1  # not every interrupt ends a wait on a lock
 
 _stop: ContextVar[Flags | None] = ContextVar("stop", default=None)
 """In a worker thread, the flag of the call that it works for."""
+
+
+class _Stopped(BaseException):
+    """Ends a worker. Numba would remember an `Exception` as a kernel's failure to compile."""
 
 
 def run_jobs(job: Callable[[T], R], inputs: Iterable[T], n_jobs: int | None = -1) -> list[R]:
@@ -52,17 +56,27 @@ def run_stoppable(kernel: Callable[..., R], *arguments: Any, steps: float) -> R:
     The kernel has to return soon after `stop[0]` is set. What it returns then is never used.
     """
     stop = _stop.get()
-    if stop is None:
-        if steps < _LONG_WORK:
-            return kernel(*arguments, np.zeros(1, bool))
-        kernel(*arguments, np.ones(1, bool))  # compiles it here, where Ctrl-C reaches the compiler
-        return _in_threads(
-            lambda given: run_stoppable(kernel, *given, steps=steps), [arguments], 1
-        )[0]
-    result = kernel(*arguments, stop)
-    if stop[0]:
-        raise CancelledError
+    if stop is not None:
+        return unless_stopped(kernel, *arguments, stop)
+    if steps < _LONG_WORK:
+        return kernel(*arguments, np.zeros(1, bool))
+    # The worker also compiles the kernel: an interrupt that arrives within LLVM is lost.
+    [result] = _in_threads(lambda given: run_stoppable(kernel, *given, steps=steps), [arguments], 1)
     return result
+
+
+def unless_stopped(function: Callable[..., R], *arguments: Any) -> R:
+    """Call a function, and end the worker before or after it if its caller has left."""
+    _end_if_stopped()
+    result = function(*arguments)
+    _end_if_stopped()
+    return result
+
+
+def _end_if_stopped() -> None:
+    stop = _stop.get()
+    if stop is not None and stop[0]:
+        raise _Stopped
 
 
 def _in_threads(job: Callable[[T], R], inputs: list[T], workers: int) -> list[R]:

@@ -1,7 +1,5 @@
 import math
 import pickle
-import signal
-import threading
 from itertools import count, pairwise, product
 
 import numpy as np
@@ -163,7 +161,7 @@ def test_the_free_energy_chooses_the_size():
 
 
 @pytest.fixture
-def interrupt(monkeypatch):
+def interrupt(monkeypatch, ctrl_c):
     """Press Ctrl-C at an evaluation of the objective, and record the values before it."""
 
     def arm(step):
@@ -171,7 +169,7 @@ def interrupt(monkeypatch):
 
         def at(self, counts):
             if next(calls) == step:
-                signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+                ctrl_c()
             point = evaluate(self, counts)
             values.append(point.value)
             return point
@@ -179,9 +177,7 @@ def interrupt(monkeypatch):
         monkeypatch.setattr(Objective, "at", at)
         return values
 
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield arm
-    signal.signal(signal.SIGINT, before)
+    return arm
 
 
 @pytest.mark.parametrize("n_jobs", [1, 2])
