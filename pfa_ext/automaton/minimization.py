@@ -52,7 +52,8 @@ def _first_equals(weights: Iterable[Any]) -> dict[Any, Any]:
     """Map each expression to the first that equals it."""
     from pfa_ext.core.expressions import fingerprint
 
-    firsts, candidates = {}, defaultdict(list)
+    firsts = {}
+    candidates: defaultdict[Hashable, list[Any]] = defaultdict(list)
     for weight in dict.fromkeys(weights):
         alike = candidates[fingerprint(weight)]
         alike.append(weight)

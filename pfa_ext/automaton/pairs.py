@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
+from automata.fa.dfa import DFA
+
 from pfa_ext.automaton.mass import normalize
-from pfa_ext.automaton.patterns import OtherSymbols, Pattern, pattern_dfa
 from pfa_ext.automaton.reachability import renumbered, trim
 from pfa_ext.automaton.sources import indicator_table
 from pfa_ext.automaton.table import Row, Table
@@ -66,15 +67,15 @@ def product(first: Table, second: Table, limit: int = MAX_PAIRS) -> Product:
     return Product(first, second, pairs, targets)
 
 
-def matching(table: Table, pattern: Pattern, other_symbols: OtherSymbols | None) -> Table:
+def matching(table: Table, pattern: DFA) -> Table:
     """Return the trim table that keeps the weights of the words that match, and no others."""
-    language = indicator_table(pattern_dfa(pattern, table.alphabet, other_symbols))
+    language = indicator_table(pattern)
     return trim(product(table, language).weighted(lambda weight, _: weight))
 
 
-def condition(table: Table, pattern: Pattern, other_symbols: OtherSymbols | None) -> Table:
+def condition(table: Table, pattern: DFA) -> Table:
     """Return the distribution of the words that match a pattern."""
-    part = matching(table, pattern, other_symbols)
+    part = matching(table, pattern)
     if not any(part.finals):
         raise WordError(
             "the pattern has probability 0, so there is nothing to condition on; "

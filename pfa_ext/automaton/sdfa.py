@@ -12,7 +12,7 @@ from automata.fa.dfa import DFA
 
 from pfa_ext.automaton import expectations, likeliest, mass, minimization, pairs, sources
 from pfa_ext.automaton.construction import FinalWeights, TransitionWeights
-from pfa_ext.automaton.patterns import OtherSymbols, Pattern
+from pfa_ext.automaton.patterns import OtherSymbols, Pattern, pattern_dfa
 from pfa_ext.automaton.precision import needs_fractions
 from pfa_ext.automaton.reachability import reachable
 from pfa_ext.automaton.table import Table
@@ -164,12 +164,12 @@ class SDFA(WeightedDFA):
         >>> g.probability_of(["a", ..., "b"]), g.condition("a.*b").probability("ab")
         (Fraction(1, 9), Fraction(1, 3))
         """
-        part = pairs.matching(self._solvable, pattern, other_symbols)
+        part = pairs.matching(self._solvable, pattern_dfa(pattern, self.alphabet, other_symbols))
         return self._rounded(mass.total_mass(part))
 
     def condition(self, pattern: Pattern, *, other_symbols: OtherSymbols | None = None) -> Self:
         """Return the distribution of the words that match a pattern, as in `probability_of`."""
-        part = pairs.condition(self._solvable, pattern, other_symbols)
+        part = pairs.condition(self._solvable, pattern_dfa(pattern, self.alphabet, other_symbols))
         return self.from_table(part.converted(self.table.kind))
 
     def minimize(self, *, tolerance: float = minimization.ROUNDING) -> Self:
