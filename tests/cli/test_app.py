@@ -20,6 +20,24 @@ def model(tmp_path):
     return tmp_path / "g.json"
 
 
+COMMANDS = ["learn", "score", "sample", "show", "draw", "convert", "compare"]
+COMMANDS += ["grammar learn", "grammar select", "grammar parse"]
+
+
+@pytest.mark.parametrize("command", ["", "verify", "grammar", *COMMANDS])
+def test_every_command_has_help_and_names_an_unknown_option(cli, command):
+    status, out, _ = cli(*command.split(), "--help")
+    assert (status, out.startswith(f"Usage: pfa-ext {command}")) == (0, True)
+    status, _, err = cli(*command.split(), "--colour")
+    assert (status, "--colour" in err) == (2, True)
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_a_missing_argument_is_a_usage_error(cli, command):
+    status, _, err = cli(*command.split())
+    assert (status, "Missing argument" in err) == (2, True)
+
+
 @linux
 def test_a_closed_pipe_ends_the_program_quietly(model):
     with subprocess.Popen(
