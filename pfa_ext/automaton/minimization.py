@@ -15,7 +15,6 @@ from typing import Any
 
 from pfa_ext.automaton.reachability import incoming_arcs, renumbered
 from pfa_ext.automaton.table import Table
-from pfa_ext.core.collector import paused_collector
 from pfa_ext.core.errors import require_tolerance
 from pfa_ext.core.weights import Kind, same_weight
 
@@ -23,7 +22,6 @@ ROUNDING = 1e-10
 """The relative difference below which two floats are taken for one weight."""
 
 
-@paused_collector()
 def minimize(table: Table, tolerance: float = ROUNDING) -> Table:
     """Merge the states of a stochastic table that have the same suffix distribution."""
     require_tolerance(tolerance)
@@ -42,12 +40,25 @@ def _weight_key(table: Table, tolerance: float) -> Callable[[Any], Hashable]:
     if table.kind is Kind.EXACT:
         return lambda weight: weight.as_integer_ratio()  # far quicker to hash than a fraction
     if table.kind is Kind.SYMBOLIC:
-        return lambda weight: weight.cancel()
+        return _first_equals(table.weights()).__getitem__
     groups = {}
     least: Any = 0.0  # comparing with a group's least member keeps a group from drifting
     for weight in sorted(set(table.weights())):
         least = groups[weight] = least if same_weight(least, weight, tolerance) else weight
     return groups.__getitem__
+
+
+def _first_equals(weights: Iterable[Any]) -> dict[Any, Any]:
+    """Map each expression to the first that equals it."""
+    from pfa_ext.core.expressions import fingerprint
+
+    firsts = {}
+    candidates: defaultdict[Hashable, list[Any]] = defaultdict(list)
+    for weight in dict.fromkeys(weights):
+        alike = candidates[fingerprint(weight)]
+        alike.append(weight)
+        firsts[weight] = next(other for other in alike if same_weight(other, weight))
+    return firsts
 
 
 def _equal_rows(table: Table, key: Callable[[Any], Hashable]) -> list[set[int]]:

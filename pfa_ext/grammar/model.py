@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from automata.fa.dfa import DFA
 
-from pfa_ext.automaton.patterns import Pattern, pattern_dfa
+from pfa_ext.automaton.patterns import OtherSymbols, Pattern, pattern_dfa
 from pfa_ext.automaton.sdfa import SDFA
 from pfa_ext.core.alphabet import Alphabet, Symbol, Word, require_word
 from pfa_ext.core.arrays import Floats
@@ -160,7 +160,7 @@ class Grammar:
         self, sample: SampleLike, *, given_length: bool = False, n_jobs: int = -1
     ) -> Floats:
         """Return the log probability of each word, in order; `why_not` explains a -inf."""
-        sample = as_sample(sample)
+        sample = as_sample(sample, self)
         logs = self._scorer.log_probabilities(sample, given_length=given_length, n_jobs=n_jobs)
         return sample.per_word(logs)
 
@@ -178,14 +178,16 @@ class Grammar:
         require_rational([chance], self.table.kind, "the probability of stopping")
         return chance
 
-    def probability_of(self, pattern: Pattern) -> float:
-        """Return the total probability of the words that match a DFA, an NFA, a list or a regex."""
-        dfa = self._dfa_of(pattern).minify()
+    def probability_of(
+        self, pattern: Pattern, *, other_symbols: OtherSymbols | None = None
+    ) -> float:
+        """Return the total probability of the words that match a pattern, as for an `SDFA`."""
+        dfa = self._dfa_of(pattern, other_symbols).minify()
         return accepted_share(self.table, dfa) * self.termination_probability()
 
     def expected_counts(self, sample: SampleLike, *, n_jobs: int = -1) -> dict[Rule, Weight]:
         """Return how often each rule is used in a word's trees on average, summed over a sample."""
-        counts = self._scorer.expected_counts(as_sample(sample), n_jobs)
+        counts = self._scorer.expected_counts(as_sample(sample, self), n_jobs)
         values = (
             math.inf if count == math.inf else self.table.kind.convert(count) for count in counts
         )
@@ -204,7 +206,7 @@ class Grammar:
 
     def parse_all(self, sample: SampleLike, *, n_jobs: int = -1) -> Iterator[Parse]:
         """Yield (id, tree, log_probability, reason) for each word, going on past failures."""
-        return self._parser.parse_all(as_sample(sample), n_jobs)
+        return self._parser.parse_all(as_sample(sample, self), n_jobs)
 
     def sample(
         self, n: int, *, length: int | None = None, max_length: int = MAX_LENGTH, seed: Seed = None
@@ -245,7 +247,9 @@ class Grammar:
         rules = chomsky_rules(self.table, self._scorer.own, self.nonterminals)
         return type(self)(rules, symbols=self.symbols, rescale=True)
 
-    def approximate(self, dfa: Pattern, *, conditional: bool = False) -> SDFA:
+    def approximate(
+        self, dfa: Pattern, *, conditional: bool = False, other_symbols: OtherSymbols | None = None
+    ) -> SDFA:
         """Return the SDFA on a DFA's arcs that is nearest to the grammar in KL divergence.
 
         The DFA has to accept every word, unless `conditional` asks to fit the accepted ones.
@@ -253,11 +257,11 @@ class Grammar:
         self._require_stopping("approximating")
         if is_infinite(self.expected_length()):
             raise ModelError("the grammar's expected length is infinite, which no SDFA's is")
-        return nearest_sdfa(self.table, self._dfa_of(dfa), conditional=conditional)
+        return nearest_sdfa(self.table, self._dfa_of(dfa, other_symbols), conditional=conditional)
 
-    def _dfa_of(self, pattern: Pattern) -> DFA:
+    def _dfa_of(self, pattern: Pattern, other_symbols: OtherSymbols | None) -> DFA:
         require_own_case(getattr(pattern, "input_symbols", ()), self.alphabet)
-        return pattern_dfa(pattern, self.alphabet)
+        return pattern_dfa(pattern, self.alphabet, other_symbols)
 
     def _require_stopping(self, action: str) -> None:
         if (chance := self.termination_probability()) < 1:
