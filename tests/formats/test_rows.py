@@ -131,3 +131,9 @@ def test_ids_keep_their_spelling_wherever_they_stand(file):
         assert (
             list(traces(file("b.csv", 'event,case\na,{}\na,"{}"\n'.format(*ids)), footer=0)) == ids
         )
+
+
+def test_a_long_table_is_checked_in_every_row(file):
+    rows = ["case,activity,note", *["7,a,1"] * 2**17, "007,b,x,,late"]
+    with pytest.raises(PfaError, match=f"line {len(rows)}: the row has more fields"):
+        read_sample(file("log.csv", "\n".join(rows)))

@@ -6,6 +6,7 @@ import contextlib
 import csv
 import io
 import re
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -14,46 +15,54 @@ from pfa_ext.core.arrays import Ints
 from pfa_ext.formats.samples.columns import MAX_TITLE_LINES, header_row, is_spaced, key, usual
 from pfa_ext.formats.samples.reading import Reading
 from pfa_ext.formats.samples.table import Table, require_size
+from pfa_ext.formats.text import decode
 
 _DELIMITERS = "\t;|,"  # the rarest within a column's name first
 _HEAD = 2**17  # characters: the longest field of the csv module
 _TOO_LONG_FOR_FLOATS = re.compile(r"\s*(?=[\d.]{17})\d+\.\d+\s*")
 
 
-def read(text: str, reading: Reading) -> Table:
+def read(data: bytes, reading: Reading) -> Table:
     """Return the rows below the header, each labelled with its line."""
+    text = decode(data, reading.source, reading.encoding)
+    data = data if text.isascii() and len(text) == len(data) else text.encode()
     names, first, above, mark = _header(text[:_HEAD], reading)
-    body = text[sum(len(line) + 1 for line in text[:_HEAD].split("\n", above)[:above]) :]
-    size = body.count("\n") + (not body.endswith("\n") and bool(body))
+    start = sum(len(line) + 1 for line in text[:_HEAD].split("\n", above)[:above])
+    size = text.count("\n", start) + (not text.endswith("\n") and start < len(text))
     require_size(size, len(names), len(text), reading)
     roles = [*usual(names, "case"), *usual(names, "activity")]
     keys = set(map(key, [*roles, *(reading.case or ()), *(reading.activity or ())]))
     labels = [at for at, name in enumerate(names) if key(name) in keys]
     texts = [at for at, cell in enumerate(first) if _TOO_LONG_FOR_FLOATS.fullmatch(cell)]
     width = max(len(names) + 1, len(first))  # a spare, to see what lies past the last
+    parse = partial(_parsed, data, len(text[:start].encode()), mark, width)
     overlong = (
         f"the row has more fields than the header's {len(names)}; "
         f"put quotation marks around a value that holds {mark!r}"
     )
     lines = text if above else "\n" + text  # so that a line end precedes each row
     try:
-        frame = _parsed(body, mark, width, texts)
+        frame = parse(texts)
         if not all(_is_as_written(frame[at], mark if at else "\n", lines) for at in labels):
-            frame = _parsed(body, mark, width, texts + labels)
+            frame = parse(texts + labels)
     except ValueError as error:
         found, is_open = re.search(r"(?:line|row) (\d+)", str(error)), "inside string" in str(error)
         row = int(found[1]) - (not is_open) if found else 0
         unclosed = "a quotation mark is never closed; close it or double it"
-        line = above + _first_lines(body, mark, row + 1)[row]
+        line = above + _first_lines(text[start:], mark, row + 1)[row]
         raise reading.error(line, unclosed if is_open else overlong) from None
     is_plain = size == len(frame)
-    starts = range(1, size + 1) if is_plain else _first_lines(body, mark, size)
+    starts = range(1, size + 1) if is_plain else _first_lines(text[start:], mark, size)
     frame.index = pd.Index(starts[: len(frame)]) + above
     table = Table.of(frame.iloc[:, : len(names)], f"{reading.source}, line", names)
-    if len(past := np.flatnonzero(frame.iloc[:, len(names) :].notna().any(axis=1))):
-        raise table.error(past[0], overlong)
+    for at in range(len(names), width):
+        cells = frame[at].dropna()
+        if past := [
+            line for line, cell in zip(cells.index, cells, strict=True) if str(cell).strip()
+        ]:
+            raise reading.error(past[0], overlong)
     if not is_plain:
-        _require_no_swallowed_rows(table, body.split("\n"), np.asarray(starts), mark)
+        _require_no_swallowed_rows(table, text[start:].split("\n"), np.asarray(starts), mark)
     return table
 
 
@@ -76,17 +85,19 @@ def _header(head: str, reading: Reading) -> tuple[list[str], list[str], int, str
     return names + [""] * (len(first) - len(names)) * bool(reading.columns), first, above, mark
 
 
-def _parsed(body: str, mark: str, width: int, texts: list[int]) -> pd.DataFrame:
+def _parsed(data: bytes, start: int, mark: str, width: int, texts: list[int]) -> pd.DataFrame:
+    rows = io.BytesIO(data)
+    rows.seek(start)
     return pd.read_csv(
-        io.BytesIO(body.encode()),
+        rows,
         sep=mark,
         names=range(width),
         dtype=dict.fromkeys(texts, object),
         keep_default_na=False,
         na_values=[""],
-        low_memory=False,
+        low_memory=False,  # in pieces, pandas 2 lets a piece's first row be too long
         skip_blank_lines=False,
-        skipinitialspace=True,
+        skipinitialspace=mark == " " or b'"' in data,
     )
 
 

@@ -24,7 +24,9 @@ _ENDS_OTHERWISE = """withdraw withdrawn ateabort piabort abort aborted autoskip 
 _KNOWN = [*_GOES_ON, *_COMPLETES, *_ENDS_OTHERWISE, "none"]
 _LAST_WORD = re.compile(r"(?<=[a-z])[A-Z][a-z]+$|(?<=[_.])[A-Za-z]+$")  # TaskStarted, JOB_DONE
 _SURELY, _PERHAPS = 0.8, 0.5  # the share of starts that meet an end
-_MOST_STAGES, _FEWEST_PAIRS, _CASES = 4, 3, 500
+_MOST_WORDS, _MOST_STAGES = 20, 4  # in a lifecycle of known words, and of others
+_FEWEST_PAIRS = 3  # that cannot be chance
+_CASES = 500  # enough to tell
 
 
 def performances(rows: Rows, names: list[str], cases: Labels, activities: Labels) -> Labels:
@@ -92,8 +94,10 @@ def _share_that_ends(pairs: Ints, stages: Labels, is_named: bool) -> float:
 
 
 def _may_be_stages(texts: list[str]) -> bool:
-    is_few = 1 < len(texts) <= _MOST_STAGES and not re.search(r"\d", "".join(texts))
-    return is_few or any(_is_among(text, _GOES_ON) for text in texts)
+    words = [text for text in texts[:_MOST_WORDS] if not re.search(r"\d", text)]
+    return 1 < len(words) == len(texts) <= _MOST_STAGES or any(
+        _is_among(w, _GOES_ON) for w in words
+    )
 
 
 def _among(stages: Labels, words: list[str], empty: bool = False) -> Flags:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from pfa_ext.core.arrays import Flags, Ints
 from pfa_ext.core.errors import FormatError
+from pfa_ext.formats.samples import sorting
 from pfa_ext.formats.samples.clocks import Clock, chosen, is_named, nominated
 from pfa_ext.formats.samples.labels import Labels
 from pfa_ext.formats.samples.reading import FILE_ORDER, listed, option
@@ -54,7 +55,7 @@ class _Order:
     ) -> None:
         self.rows, self.reading, self.frame = rows, rows.reading, frame
         self.used, self.cases, self.steps = used, cases, steps
-        self.in_file = self.sorted(np.arange(len(used)), [])
+        self.in_file = self.sorted(np.arange(len(used)))
 
     def settled(self) -> Ordered:
         is_timed = self.reading.time is not False and len(self.used) > 0
@@ -93,29 +94,14 @@ class _Order:
     def error(self, position: int | np.integer, message: str) -> FormatError:
         return self.rows.table.error(self.used[position], message)
 
-    def sorted(self, order: Ints, leads: list[Clock]) -> Ints:
-        """Sort stably by case, and then by each clock."""
-        is_grouped = (np.diff(self.cases[order]) >= 0).all()
-        if is_grouped and not any(len(self.falls(order, lead.keys)) for lead in leads):
-            return order
-        for lead in reversed(leads):
-            order = order[np.argsort(lead.keys[order], kind="stable")]
-        packed = self.cases[order] << 32 | np.arange(len(order))  # sorts faster than argsort does
-        packed.sort()
-        return order.take(packed & (2**32 - 1))
+    def sorted(self, order: Ints, leads: Sequence[Clock] = ()) -> Ints:
+        return sorting.by_case(order, self.cases, [lead.keys for lead in leads])
 
     def ties(self, order: Ints, leads: Sequence[Clock] = ()) -> Flags:
-        """Flag the neighbours that are in one case, at one time."""
-        columns = [self.cases[order], *(lead.keys[order] for lead in leads)]
-        is_tie: Flags = np.logical_and.reduce([each[1:] == each[:-1] for each in columns])
-        return is_tie
+        return sorting.ties(order, [self.cases, *(lead.keys for lead in leads)])
 
     def falls(self, order: Ints, keys: Keys, leads: Sequence[Clock] = ()) -> Ints:
-        """Return the rows whose key is below the one before, within a case and the leads' ties."""
-        is_missing = np.isnan(keys)
-        order = order[~is_missing[order]] if is_missing.any() else order
-        keys = keys[order]
-        return order[1:][(keys[1:] < keys[:-1]) & self.ties(order, leads)]
+        return sorting.falls(order, keys, [self.cases, *(lead.keys for lead in leads)])
 
     def leads(self, clocks: list[Clock], sure: list[Clock]) -> list[Clock]:
         """A clock that stands still in every case, or that has gaps, can only check the others."""

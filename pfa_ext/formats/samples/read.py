@@ -154,7 +154,7 @@ def _part(data: bytes, text: str, format: str, reading: Reading) -> Any:
     from pfa_ext.formats.samples import containers, delimited, xes
 
     if format in ("csv", "tsv"):
-        return delimited.read(decode(data, reading.source, reading.encoding), reading)
+        return delimited.read(data, reading)
     return xes.read(data, reading) if format == "xes" else containers.read(data, format, reading)
 
 

@@ -83,8 +83,12 @@ class Table:
         size = len(self.frame)
         rows = np.r_[: min(size, _GLANCE), _GLANCE : size : size // _GLANCE | 1]
         cells = self.frame.take(rows).to_numpy(object).T
-        texts = (map(str, column[~pd.isna(column)]) for column in cells)
-        return dict(zip(self.names, (list(dict.fromkeys(each)) for each in texts), strict=True))
+        texts = ((str(cell).strip() for cell in column[~pd.isna(column)]) for column in cells)
+        return dict(
+            zip(
+                self.names, (list(dict.fromkeys(filter(None, each))) for each in texts), strict=True
+            )
+        )
 
     def error(self, row: Any, message: str) -> FormatError:
         """Return the error for a fault in one row."""

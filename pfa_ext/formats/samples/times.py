@@ -6,6 +6,7 @@ pandas does the parsing. Left to guess, it reads 01/02 and 13/02 in different wa
 
 from __future__ import annotations
 
+import contextlib
 import re
 from datetime import datetime
 from functools import reduce
@@ -67,6 +68,7 @@ _DIGITS_ONLY = {
     14: ["%Y%m%d%H%M%S", "%d%m%Y%H%M%S", "%m%d%Y%H%M%S"],
 }
 _UNIX_SECONDS = 6e8, 2.6e9  # 1989 to 2052
+_NAT = np.datetime64("NaT")
 _MOST_SPELLINGS = 60
 
 
@@ -88,6 +90,11 @@ def readings(column: pd.Series[Any], day_first: bool | None = None) -> Readings:
     """Return the readings that fit most of a column's values."""
     if column.dtype.kind == "M":
         return {NATIVE: _parsed(column, None)}
+    if getattr(column.dtype, "storage", None) == "pyarrow":
+        with contextlib.suppress(ValueError):  # Arrow takes plain ISO 8601, many times faster
+            for some in (column.iloc[:GLANCE], column):  # it tries every value before it fails
+                stamps = some.astype("timestamp[us][pyarrow]")
+            return {NATIVE: stamps.to_numpy("M8[us]", na_value=_NAT)}
     if column.dtype.kind == "m":
         return {NUMBER: pd.to_timedelta(column).to_numpy()}
     if column.dtype.kind in "iuf":
@@ -150,8 +157,9 @@ def _parsed(values: Any, format: str | None) -> Keys:
 
 
 def _texts(column: pd.Series[Any]) -> NDArray[np.object_]:
-    texts = column.astype(object).to_numpy(object, na_value="")
-    is_text = pd.api.types.infer_dtype(texts) == "string"
+    is_text = isinstance(column.dtype, pd.StringDtype)
+    texts = (column if is_text else column.astype(object)).to_numpy(object, na_value="")
+    is_text = is_text or pd.api.types.infer_dtype(texts) == "string"
     return texts if is_text else np.array(list(map(str, texts)), object)
 
 
@@ -176,13 +184,15 @@ def _of_texts(texts: NDArray[np.object_], day_first: bool | None) -> Readings:
 def _spelled(texts: NDArray[np.object_], order: tuple[str, str]) -> tuple[list[str], Keys]:
     """Parse one spelling after another, each in the format of the first value that is left."""
     keys, formats = np.full(len(texts), "NaT", "M8[us]"), list[str]()
-    left = np.flatnonzero(texts != "")
+    left = np.arange(len(texts))
     for _ in range(_MOST_SPELLINGS):
         if not len(left):
             break
         format = format_of(texts[left[0]])
         if format and format not in formats and _clock(format) == _clock([*formats, format][0]):
-            times = _parsed(texts[left], re.sub(*order, format))
+            times = _parsed(
+                texts[left] if len(left) < len(texts) else texts, re.sub(*order, format)
+            )
             keys = keys.astype(np.result_type(keys, times), copy=False)
             formats, keys[left] = [*formats, format], times
             left = left[np.isnan(times)]
@@ -232,5 +242,5 @@ def _of_numbers(numbers: Keys) -> Readings:
             if not ((years >= 1900) & (years < 2100)).all():
                 break
         else:
-            found[format] = np.append(dates, np.datetime64("NaT"))[codes]
+            found[format] = np.append(dates, _NAT)[codes]
     return found
