@@ -102,7 +102,9 @@ def _entry_weights(sample: Sample, weights: Iterable[WeightLike] | None) -> list
     """Add up the weights of each entry's repeats."""
     if weights is None:
         return None
-    values = [as_weight(w, f"the weight of word {i}") for i, w in enumerate(weights, start=1)]
+    values = [
+        as_weight(w, f"the weight of word {i}") for i, w in enumerate(sample.aligned(weights), 1)
+    ]
     if len(values) != len(sample):
         raise WeightError(f"there are {len(values)} weights for {len(sample)} words")
     remaining = iter(values)

@@ -74,8 +74,15 @@ def as_set(values: Iterable[H], name: str) -> set[H]:
         ) from None
 
 
+def is_frame(value: object) -> bool:
+    """Tell a table, of pandas or one that converts to it, without importing pandas."""
+    return hasattr(type(value), "columns")
+
+
 def require_word(word: object) -> None:
     """Refuse what is not a sequence of symbols."""
+    if is_frame(word):
+        raise WordError("a frame is a sample, not a word; use a method such as log_probabilities")
     if not isinstance(word, Iterable) or isinstance(word, Set | Mapping):
         raise WordError(
             f"a word is a string or a sequence of symbols, not {reprlib.repr(word)}; "

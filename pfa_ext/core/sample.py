@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, Union, ov
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pfa_ext.core.alphabet import Alphabet, Symbol, Word
+from pfa_ext.core.alphabet import Alphabet, Symbol, Word, is_frame
 from pfa_ext.core.arrays import Codes, Flags, Floats, Ints, frozen, offsets_of, row_positions
 from pfa_ext.core.errors import ArgumentError, WeightError
 from pfa_ext.core.seeds import Seed, generator
-from pfa_ext.core.words import coded, entries_of, is_frame
+from pfa_ext.core.words import coded, entries_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -140,10 +140,10 @@ class Sample:
     @overload
     def __getitem__(self, position: int) -> Word: ...
     @overload
-    def __getitem__(self, position: slice) -> Sample: ...
-    def __getitem__(self, position: int | slice) -> Word | Sample:
-        if isinstance(position, slice):
-            return self.part(np.arange(*position.indices(self._size)))
+    def __getitem__(self, position: slice | list[int] | NDArray[Any]) -> Sample: ...
+    def __getitem__(self, position: Any) -> Word | Sample:
+        if isinstance(position, slice) or np.ndim(position):
+            return self.part(np.arange(self._size)[position])
         return self.entry(int(self._ends.searchsorted(range(self._size)[position], "right")))
 
     def __eq__(self, other: object) -> bool:
@@ -228,9 +228,17 @@ class Sample:
         totals = np.bincount(owners[ascending], values[ascending], len(counts)).astype(float)
         return Distinct(words, totals, inverse)
 
+    def aligned(self, values: Any) -> Any:
+        """Return values for the words in order. A Series that has the words' ids goes by them."""
+        if self._names is None or not hasattr(values, "iloc"):
+            return values
+        by_id = dict(zip(map(str, values.index), values, strict=True))
+        is_keyed = len(by_id) == len(values) and by_id.keys() == set(self.ids)
+        return [by_id[name] for name in self.ids] if is_keyed else values
+
     def _checked(self, weights: ArrayLike) -> Floats:
         try:
-            values = np.asarray(weights, dtype=float)
+            values = np.asarray(self.aligned(weights), dtype=float)
         except (TypeError, ValueError):
             raise WeightError("weights must be a sequence of numbers, one a word") from None
         if values.shape != (len(self),):

@@ -20,11 +20,6 @@ from pfa_ext.core.errors import ArgumentError, WordError, require_count
 _ACTIVITY = re.compile("activit|event|action|task|step|concept:name", re.IGNORECASE)
 
 
-def is_frame(value: object) -> bool:
-    """Tell a table, of pandas or one that converts to it, without importing pandas."""
-    return hasattr(type(value), "columns")
-
-
 def entries_of(words: Any) -> tuple[list[Word], Ints, list[Any] | None]:
     """Return the words, how often each occurs, and the ids that a pandas Series gives them."""
     if isinstance(words, str | bytes):

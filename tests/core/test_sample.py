@@ -69,6 +69,7 @@ def test_a_column_vector_is_a_word():
 def test_a_slice_is_a_sample_with_its_ids():
     part = Sample({"ab": 2, "c": 2})[1:3]
     assert (type(part), list(part), part.ids) == (Sample, ["ab", "c"], ["2", "3"])
+    assert part[[1, 0]].ids == ["3", "2"] and list(part[np.array([False, True])]) == ["c"]
 
 
 @pytest.mark.parametrize("spell", [str, lambda word: (word,)], ids=["characters", "tokens"])

@@ -3,7 +3,7 @@ from collections import UserDict
 import pandas as pd
 import pytest
 
-from pfa_ext import PfaError, Sample, learn, read_sample
+from pfa_ext import PfaError, Sample, learn, prefix_tree, read_sample
 
 DAYS = ["2024-01-10", "2024-01-09", "2024-01-09", "2024-01-09"]
 
@@ -76,3 +76,16 @@ def test_events_with_their_attributes_are_not_taken_for_symbols():
 
     with pytest.raises(PfaError, match="convert_to_dataframe"):
         learn([[Event(row) for row in SHUFFLED.to_dict("records")]])
+
+
+def test_a_frame_is_not_taken_for_the_word_of_its_columns():
+    model = learn(SHUFFLED)
+    for method in (model.log_probability, model.surprises, model.automaton.probability):
+        with pytest.raises(PfaError, match="a frame is a sample"):
+            method(SHUFFLED)
+
+
+def test_a_series_of_weights_goes_by_its_ids():
+    words, weights = pd.Series({"x": "a", "y": "b"}), pd.Series({"y": 9, "x": 1})
+    for automaton in (learn(words, weights=weights).automaton, prefix_tree(words, weights=weights)):
+        assert float(automaton.probability("a")) == pytest.approx(0.1)

@@ -46,6 +46,13 @@ READ = {
     "French clock": ({"Date": DAY, "Heure": ["9h00", "10h00", "11h00"]}, SHUFFLED),
     "sequence within a day": ({"date": DAY, "_SORTING": [10, 20, 30]}, SHUFFLED),
     "numbered from the newest": ({"time": [STAMPS[0], *STAMPS[:2]], "index": [3, 2, 1]}, REVERSED),
+    "units": ({"year": [2023, 2024, 2024], "month": [12, 1, 2], "day": [5, 9, 1]}, SHUFFLED),
+    "units and a clock": (
+        {"Year": 2024, "Month": 3, "Day": [1, 2, 2], "Time": MIDNIGHT, "Opened": STAMPS[0]},
+        SHUFFLED,
+    ),
+    "hour and minute": ({"date": DAY, "hour": [9, 9, 10], "minute": [10, 40, 5]}, SHUFFLED),
+    "unknown name": ({"Wann": ["2024-01-30 09:00", "2024-01-31 09:00", STAMPS[1]]}, SHUFFLED),
     "counter": ({"timestamp": [9, 10, 11]}, SHUFFLED),
     "durations": ({"time": [30, 5, 12], "logged": UNIX}, SHUFFLED),
     "day first in digits": ({"date": ["300124", "310124", "010224"]}, IN_ORDER),
@@ -68,7 +75,12 @@ ASKED = {
     ),
     "two that disagree": ({"Start": STAMPS[::-1], "End": STAMPS}, SHUFFLED),
     "day or month": ({"date": ["03/01/2024", "02/02/2024", "01/03/2024"]}, SHUFFLED),
-    "units": ({"year": [2023, 2024, 2024], "month": [12, 1, 2], "day": [5, 9, 1]}, SHUFFLED),
+    "seconds since the case began": (
+        {"time": [0, 15052, 20000], "Case start": [f"{DAY[0]} 22:51"] * 3},
+        SHUFFLED,
+    ),
+    "a date without its hour": ({"time": [STAMPS[0], DAY[0], STAMPS[2]]}, IN_ORDER),
+    "past midnight": ({"visit_date": DAY, "time": MIDNIGHT}, IN_ORDER),
 }
 
 

@@ -68,6 +68,7 @@ def test_a_classifier_tells_events_apart(file):
     "text",
     [
         "Case,Activity\n1,Order\n1,Pay\nTotal,2\n",
+        "row,Case,Activity\n1,1,Order\n2,1,Pay\n(2 rows affected)\n",
         "Case,Activity\n----,----\n1,Order\n1,Pay\n",
         "Case,Activity\n1,Order\n1,Pay\n\n(2 rows affected)\n",
         "Case,Activity\n1,Order\n1,Pay\nSumme,2\nExported by the shop,\n",
@@ -100,7 +101,7 @@ def test_rows_used_and_rows_left_out_add_up(file):
     assert len(caught) == 2  # an empty row is no loss
 
 
-@pytest.mark.parametrize("stages", ["Beginn Ende", "B E", "requested running success"])
+@pytest.mark.parametrize("stages", ["Beginn Ende", "B E", "0 1", "requested running success"])
 def test_stages_in_unknown_words_are_a_question(file, stages):
     rows = "".join(f"1,{step},{stage}\n" for step in "abc" for stage in stages.split())
     assert (
@@ -137,3 +138,11 @@ def test_a_long_table_is_checked_in_every_row(file):
     rows = ["case,activity,note", *["7,a,1"] * 2**17, "007,b,x,,late"]
     with pytest.raises(PfaError, match=f"line {len(rows)}: the row has more fields"):
         read_sample(file("log.csv", "\n".join(rows)))
+
+
+def test_a_total_in_the_column_of_activities_is_a_question(file):
+    assert questions_until(TRUE, file("log.csv", "activity,case\nOrder,1\nPay,1\nTotal,2\n")) == 1
+
+
+def test_a_total_can_be_kept(file):
+    assert traces(file("log.csv", "case,activity\n1,a\nTotal,2\n"), footer=0)["Total"] == ("2",)

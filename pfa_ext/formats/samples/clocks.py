@@ -20,7 +20,7 @@ from pfa_ext.formats.samples.times import NUMBER, UNIX, Keys, Readings
 
 # Each is searched in a name's words, in lower case.
 _DATE = r"stamp|datum|\b(start|end|event|log)?(date|day)(time)?\b"
-_TIME = _DATE + r"|zeit|time\b|\b(ts|year|month|hour|minute|clock|created|when|epoch|at$)\b"
+_TIME = _DATE + r"|zeit|time\b|\b(ts|year|month|hour|minute|clock|created|when|epoch|at$|^t$)\b"
 _COUNTER = r"\b(seq|sequence|sort\w*|step|position|index|event (id|no|nr|number))\b"
 _NO_TIME = r"\b(id|no|nr|number|zone|by|version|amount|price|cost|size|bytes|phone)$"
 _DURATION = (
@@ -29,6 +29,7 @@ _DURATION = (
 )
 _OTHER_DATE = r"\b(due|deadline|birth|expir|valid|target|plan|promis|expect|estimat|eta\b|last log)"
 
+_UNITS = ("year", "month", "day", "hour", "minute", "second")
 _BARE_HOUR = re.compile(r"(^|\dT|\d )\d\d?:[\d:.]+$")
 _MARK = re.compile(r"(?i)[ap]m|[-+]\d\d:\d\d")
 _TIME_LIKE = re.compile(r"(?=.*\b(19|20)\d\d\b)(?=.*\d:\d\d).{,50}")
@@ -56,6 +57,13 @@ class Clock:
     def is_missing(self) -> Flags:
         """Flag the rows with no time."""
         return np.isnan(self.keys)
+
+    @cached_property
+    def is_days(self) -> bool:
+        """Whether these are dates with no time of day."""
+        if self.kind != "date" or not self.is_coarse:
+            return False
+        return self.keys.dtype.kind != "M" or not (self.keys > self.keys.astype("M8[D]")).any()
 
     @cached_property
     def is_coarse(self) -> bool:
@@ -95,15 +103,17 @@ def _of_columns(frame: pd.DataFrame, names: list[str], reading: Reading) -> Cloc
 def nominated(frame: pd.DataFrame, glance: dict[str, list[str]], reading: Reading) -> list[Clock]:
     """Return every clock that a table may have, with each time of day joined to its date."""
     names = list(frame.columns)
-    clocks = []
+    clocks = _of_units(frame)
     for name, after in zip_longest(names, names[1:]):
+        if clocks and name in clocks[0].names:
+            continue
         if _may_be_time(name, glance[name], reading) and not _is_marks(glance[name]):
             is_open = _BARE_HOUR.search(glance[name][0]) and _is_marks(glance.get(after, []))
             clocks.append(_of_columns(frame, [name, after] if is_open else [name], reading))
         elif re.search(_COUNTER, _words(name)) and frame[name].dtype.kind in "iuf":
             keys = frame[name].to_numpy(float, na_value=np.nan)
             clocks.append(Clock([name], {NUMBER: keys}, "counter", False))
-    days = [clock for clock in clocks if clock.kind == "date" and clock.is_coarse]
+    days = [clock for clock in clocks if clock.is_days]
 
     def kinship(hour: str, day: Clock) -> tuple[int, bool, float]:
         shared = set(_words(day.names[0]).split()) & set(_words(hour).split())
@@ -112,8 +122,28 @@ def nominated(frame: pd.DataFrame, glance: dict[str, list[str]], reading: Readin
     for at, clock in enumerate(clocks):
         if clock.kind == "clock" and days and not re.search(_DURATION, _words(clock.names[0])):
             clocks[at] = _refined(max(days, key=partial(kinship, clock.names[0])), clock)
-    paired = {clock.names[0] for clock in clocks if len(clock.names) > 1}
-    return [clock for clock in clocks if len(clock.names) > 1 or clock.names[0] not in paired]
+    return [a for a in clocks if not any(set(a.names) < set(b.names) for b in clocks)]
+
+
+def _of_units(frame: pd.DataFrame) -> list[Clock]:
+    """Return the date or the time of day that columns of years, months, hours and so on make."""
+    last_words = {_words(name).rpartition(" ")[2]: name for name in frame.columns}
+    units = {
+        unit: last_words[unit]
+        for unit in _UNITS
+        if unit in last_words and frame[last_words[unit]].dtype.kind in "iuf"
+    }
+    is_date = units.keys() >= set(_UNITS[:3])
+    if not is_date and units.keys() - {"second"} != {"hour", "minute"}:
+        return []
+    parts = pd.DataFrame({unit: frame[name] for unit, name in units.items()}, dtype=float)
+    parts = parts if is_date else parts.assign(year=1900, month=1, day=1)
+    keys = pd.to_datetime(parts, errors="coerce").to_numpy()
+    is_sure = is_date and not re.search(_OTHER_DATE, _words(units["year"]))
+    clock = Clock(
+        list(units.values()), {times.NATIVE: keys}, "date" if is_date else "clock", is_sure
+    )
+    return [clock] if clock.is_missing.mean() < 0.5 else []
 
 
 def _is_marks(texts: list[str]) -> bool:
@@ -165,7 +195,7 @@ def _clock(column: pd.Series[Any], reading: Reading) -> Clock:
         keys = dates.get(UNIX)
         is_wide = keys is not None and np.nanmax(keys) - np.nanmin(keys) > _DECADE
         clock = Clock([name], dates, "date", not re.search(_OTHER_DATE, words))
-        clock.is_sure &= is_named or not (is_wide or clock.is_coarse)
+        clock.is_sure &= is_named or not (is_wide or clock.is_days)
         return clock
     if NUMBER not in found:
         return Clock([name], found, "number" if "%d" in next(iter(found)) else "clock", False)
@@ -203,8 +233,7 @@ def _refined(coarse: Clock, fine: Clock) -> Clock:
     detail = fine.readings.get(NUMBER, fine.keys)
 
     def joined(keys: Keys) -> Keys:
-        is_day = keys.dtype.kind == "M" and not (keys > keys.astype("M8[D]")).any()
-        if is_day and detail.dtype.kind == "M" and fine.kind == "clock":
+        if coarse.is_days and keys.dtype.kind == detail.dtype.kind == "M" and fine.kind == "clock":
             return keys + (detail - np.datetime64("1900"))
         first, second = (np.unique(each, return_inverse=True)[1] for each in (keys, detail))
         ranks = first * len(keys) + second + 0.5  # a fraction, as these are no whole days

@@ -95,9 +95,8 @@ def _share_that_ends(pairs: Ints, stages: Labels, is_named: bool) -> float:
 
 def _may_be_stages(texts: list[str]) -> bool:
     words = [text for text in texts[:_MOST_WORDS] if not re.search(r"\d", text)]
-    return 1 < len(words) == len(texts) <= _MOST_STAGES or any(
-        _is_among(w, _GOES_ON) for w in words
-    )
+    is_few = 1 < len(words) == len(texts) <= _MOST_STAGES or sorted(texts) == ["0", "1"]
+    return is_few or any(_is_among(word, _GOES_ON) for word in words)
 
 
 def _among(stages: Labels, words: list[str], empty: bool = False) -> Flags:
@@ -108,9 +107,9 @@ def _is_among(value: str, words: list[str]) -> bool:
     if len(value) > 40 or value[-1:].isdigit():
         return False
     last, whole = _LAST_WORD.search(value), key(value)
-    return (
-        last[0].lower() if last and whole not in _KNOWN and "not" not in whole else whole
-    ) in words
+    if last and whole not in _KNOWN and "not" not in whole:
+        return last[0].lower() in words
+    return whole in words
 
 
 def _matched(pairs: Ints, these: Flags, those: Flags) -> float:

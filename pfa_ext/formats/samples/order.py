@@ -17,9 +17,8 @@ from pfa_ext.formats.samples.labels import Labels
 from pfa_ext.formats.samples.reading import FILE_ORDER, listed, option
 from pfa_ext.formats.samples.regularity import is_more_regular
 from pfa_ext.formats.samples.rows import Rows
-from pfa_ext.formats.samples.times import NUMBER, Keys, format_of
+from pfa_ext.formats.samples.times import GLANCE, NUMBER, Keys, format_of
 
-_UNITS = "year month day date hour minute second".split()  # noqa: SIM905
 _PLACEHOLDER = re.compile(r"\b(1970|1969|1900|1899|1601|0001)\b|^-1$")
 _DAY_AND_MONTH = re.compile(r"[^%]*(%[aA][^%]*)?%(d\W*%m|m\W*%d)")
 _TIES_A_STEP = 20  # with more, a few steps back may be slips in a file that runs forward
@@ -59,37 +58,36 @@ class _Order:
 
     def settled(self) -> Ordered:
         is_timed = self.reading.time is not False and len(self.used) > 0
-        given = chosen(self.frame, self.reading) if is_timed else []
-        clocks = given
+        clocks = given = chosen(self.frame, self.reading) if is_timed else []
         if is_timed and not given:
             clocks = nominated(self.frame, self.rows.table.glance, self.reading)
         doubtful = [clock for clock in clocks if not clock.is_sure]
         sure = [clock for clock in clocks if clock.is_sure]
         sure = sure or [clock for clock in doubtful if self.runs_back(clock)]
         leads = self.leads(clocks, sure)
-        is_coarse = all(lead.is_coarse for lead in leads)
+        is_open = doubtful and all(lead.is_coarse or not self.varies(lead) for lead in leads)
         leads += [clock for clock in doubtful if leads and self.refines(clock, leads)]
-        order = downward = self.sorted(self.in_file, leads)
-        is_upward = self.is_upward(order, leads)
-        if is_upward.any():
-            self.reading.note("read from the bottom, as the newest events come first")
-            rows = np.sort(order)
-            order = self.sorted(np.r_[rows[~is_upward[rows]], rows[is_upward[rows]][::-1]], leads)
-            if self.reading.newest_first is None:
-                self.require_no_better(downward, order, _WHICH_WAY)
+        order, is_upward = self.with_ties_settled(leads)
         self.require_agreement(order, leads, sure)
-        if is_coarse:
+        if is_open:
             self.require_no_doubt(order, leads, doubtful)
-        told = list(dict.fromkeys(name for lead in leads for name in lead.names))
-        if leads and not given and not is_upward.any():
-            choices = " or ".join(option("time", *each.names) for each in leads)
-            self.require_no_better(
-                self.in_file,
-                order,
-                f"sorting by {listed(told, ' and ')} makes the cases much less alike than they are "
-                f"in the file, so it may not be their time; sort with {choices}, or {_KEEP}",
-            )
-        return Ordered(self.used[order], told, bool(is_upward.any()))
+        if leads and not (given or is_upward):
+            self.require_no_scrambling(order, leads)
+        return Ordered(self.used[order], _names(leads), is_upward)
+
+    def with_ties_settled(self, leads: list[Clock]) -> tuple[Ints, bool]:
+        """Return the order by the leads, and whether a file's ties were read from the bottom."""
+        downward = self.sorted(self.in_file, leads)
+        is_upward = self.is_upward(downward, leads)
+        if not is_upward.any():
+            return downward, False
+        self.reading.note("read from the bottom, as the newest events come first")
+        rows = np.sort(downward)
+        order = self.sorted(np.r_[rows[~is_upward[rows]], rows[is_upward[rows]][::-1]], leads)
+        is_guess = self.reading.newest_first is None
+        if is_guess and is_more_regular(downward, order, self.cases, self.steps):
+            raise self.error(order[np.argmax(order != downward)], _WHICH_WAY)
+        return order, True
 
     def error(self, position: int | np.integer, message: str) -> FormatError:
         return self.rows.table.error(self.used[position], message)
@@ -106,7 +104,7 @@ class _Order:
     def leads(self, clocks: list[Clock], sure: list[Clock]) -> list[Clock]:
         """A clock that stands still in every case, or that has gaps, can only check the others."""
         whole = [clock for clock in sure if not clock.is_missing.any()]
-        leads = [clock for clock in whole if len(sure) == 1 or self.varies(clock)]
+        leads = [clock for clock in whole if len(clocks) == 1 or self.varies(clock)]
         if all(lead.is_coarse for lead in leads):
             for clock in clocks:
                 self.require_readable(clock)
@@ -188,9 +186,37 @@ class _Order:
                     f"or {_KEEP}",
                 )
 
-    def require_no_better(self, rival: Ints, order: Ints, message: str) -> None:
-        if is_more_regular(rival, order, self.cases, self.steps):
-            raise self.error(order[np.argmax(order != rival)], message)
+    def require_no_scrambling(self, order: Ints, leads: list[Clock]) -> None:
+        """Ask where the file's order is likelier to be right than the times that overturn it."""
+        if order is self.in_file:
+            return
+        if is_more_regular(self.in_file, order, self.cases, self.steps):
+            doubt = "makes the cases much less alike than they are in the file"
+        elif self.only_wraps(leads[0]):
+            doubt = "only moves events that seem to lack their hour, or to be on the next day"
+        else:
+            return
+        choices = " or ".join(option("time", *each.names) for each in leads)
+        raise self.error(
+            order[np.argmax(order != self.in_file)],
+            f"sorting by {listed(_names(leads), ' and ')} {doubt}; sort with {choices}, or {_KEEP}",
+        )
+
+    def only_wraps(self, lead: Clock) -> bool:
+        """Tell times that only go back within a day: to a bare date, or past half of a clock."""
+        if lead.keys.dtype.kind != "M":
+            return False
+        keys = lead.keys[self.in_file]
+        falls = np.flatnonzero((keys[1:] < keys[:-1]) & self.ties(self.in_file))[:GLANCE]
+        before, after = keys[falls], keys[falls + 1]
+        if not len(falls) or (before.astype("M8[D]") != after.astype("M8[D]")).any():
+            return False
+        if len(lead.names) > 1:
+            return bool((before - after > np.timedelta64(12, "h")).all())
+        cells = self.frame[lead.names[0]].iloc[self.in_file[falls + 1]]
+        return all(
+            isinstance(c, str) and not re.search("%[HI]", format_of(c) or "%H") for c in cells
+        )
 
     def require_agreement(self, order: Ints, leads: list[Clock], sure: list[Clock]) -> None:
         for clock in (each for each in sure if each not in leads[:1]):
@@ -232,8 +258,8 @@ class _Order:
         for clock in doubtful:
             falls = [self.falls(order, keys, leads) for keys in clock.readings.values()]
             if all(map(len, falls)):
-                units = sorted((each.names[0] for each in doubtful), key=_size)
-                choices = [units] if all(map(_size, units)) else [each.names for each in doubtful]
+                choices = [each.names for each in doubtful]
+                choices += [[name for names in choices for name in names]] * (len(choices) > 1)
                 sort = " or ".join(option("time", *first, *names) for names in choices)
                 keep = f"leave it out with {option('time', *first)}" if first else _KEEP
                 raise self.error(
@@ -243,6 +269,5 @@ class _Order:
                 )
 
 
-def _size(name: str) -> int:
-    """Rank a column that holds one unit of a time, the largest first. Any other is 0."""
-    return next((rank for rank, unit in enumerate(_UNITS, 1) if unit in name.lower()), 0)
+def _names(clocks: list[Clock]) -> list[str]:
+    return list(dict.fromkeys(name for clock in clocks for name in clock.names))

@@ -69,21 +69,20 @@ class Rows:
                 is_figure = (activities.codes < 0) | cases.where(_TOTAL.match, among=is_figure)
             self.leave_out(cases.where(_RULE.fullmatch, among=is_rule), "rule", is_loss=False)
             self.leave_out(self._footer(cases, activities, is_figure), "row", " as a footer")
-            self.leave_out(cases.where(_TOTAL.search, among=is_figure), "row", " of totals")
+            if self.reading.footer != 0:
+                self.leave_out(cases.where(_TOTAL.search, among=is_figure), "row", " of totals")
             if case in cases.values:
                 is_name = cases.codes == cases.values.index(case)
                 self.refuse(is_name, f"{case!r} is both a column's name and a case; {NO_HEADER}")
 
     def _footer(self, cases: Labels, activities: Labels, is_figure: Flags) -> Flags:
         """Flag the last rows of each file that are like no row above, in their id or activity."""
-        is_footer = np.zeros_like(self.is_used)
-        is_rare = np.bincount(activities.codes + 1, minlength=1) == 1
-        is_rare[0] = True
+        is_footer, uses = np.zeros_like(self.is_used), np.bincount(activities.codes + 1)
         for file in range(len(self.table.origins)):
             rows = np.flatnonzero(self.is_used & (self.table.files == file))
             size = self.reading.footer
             if size is None:
-                size = _odd_rows(cases, is_rare[activities.codes[rows] + 1], rows)
+                size = _odd_rows(cases, activities, uses, rows)
                 if size and not is_figure[rows[-size:]].all():
                     raise self.table.error(
                         rows[-size],
@@ -94,12 +93,19 @@ class Rows:
         return is_footer
 
 
-def _odd_rows(cases: Labels, is_rare: Flags, rows: Ints) -> int:
-    """Count the last rows that each have a rare activity, and an id of a form unknown above."""
-    ids = [cases.values[code] if code >= 0 else "" for code in cases.codes[rows[-_LOOK_BACK:]]]
+def _odd_rows(cases: Labels, activities: Labels, uses: Ints, rows: Ints) -> int:
+    """Count the last rows that hold no event, or a lone activity with an id of an unknown form."""
+    last = rows[-_LOOK_BACK:]
+    ids = [cases.values[code] if code >= 0 else "" for code in cases.codes[last]]
     forms = [_DIGITS.sub("0", _WORDS.sub("a", name)) for name in ids]
-    for size in range(min(_LONGEST_FOOTER, len(rows) - 1), 0, -1):
-        is_odd = all(ids[-size:]) and set(forms[-size:]).isdisjoint(forms[:-size])
-        if is_odd and is_rare[-size:].all() and len(set(ids[-size:])) == size:
-            return size
-    return 0
+
+    def is_odd(at: int, size: int) -> bool:
+        code = activities.codes[last[at]]
+        if code >= 0 and (uses[code + 1] > 1 or not ids[at]):
+            return False
+        is_new = forms[at] not in forms[:-size] and ids.count(ids[at]) == 1
+        is_total = code >= 0 and _TOTAL.fullmatch(str(activities.values[code])) is not None
+        return is_new or is_total or not ids[at]
+
+    sizes = range(min(_LONGEST_FOOTER, len(rows) - 1), 0, -1)
+    return next((n for n in sizes if all(is_odd(at, n) for at in range(-n, 0))), 0)
