@@ -46,6 +46,21 @@ class Backoff(NamedTuple):
         index = dense_index(arcs[0], arcs[1], width)
         return cls(*arcs, fallbacks, log_rests, int(initial), width, index)
 
+    def beside(self, other: Backoff) -> Backoff:
+        """Return this automaton with another's states after its own."""
+        size = len(self.fallbacks)
+        arcs = (
+            np.concatenate([self.starts, self.starts[-1] + other.starts[1:]]),
+            np.concatenate([self.symbols, other.symbols]),
+            np.concatenate([self.targets, other.targets + size]),
+            np.concatenate([self.logs, other.logs]),
+        )
+        links = np.concatenate(
+            [self.fallbacks, np.where(other.fallbacks < 0, -1, other.fallbacks + size)]
+        )
+        log_rests = np.concatenate([self.log_rests, other.log_rests])
+        return Backoff.of(arcs, links, log_rests, self.initial, self.width)
+
     def log_chances(self, stream: Stream) -> Floats:
         """Return the log probability of each event, given those before it in its word."""
         logs = np.empty(len(stream.events))

@@ -12,6 +12,7 @@ from pfa_ext.core.compiled import inline, kernel, wide
 from pfa_ext.passive.backoff import Backoff, step
 from pfa_ext.passive.evidence import log_rising, offer
 from pfa_ext.passive.slots import empty_keys, key_of, slot_of
+from pfa_ext.passive.smoothing import Prior
 from pfa_ext.passive.tree import Tree, child_at, fold, node_at, place_of, total_at, unfold
 
 PROMOTE = -1
@@ -21,6 +22,8 @@ _LEAST_TRAFFIC = 0.1  # after decay, below which a subtree is not compared
 _HOPELESS = -6.0  # nats of evidence at which a comparison is given up
 _PAIRS = 30  # the most state pairs in one comparison
 _SHORTLIST = 32
+_FEW_CHOICES = 8  # the perplexity up to which a strength serves as it is given
+_FEW_SYMBOLS = 24  # up to which a new state is as likely as any one that exists
 
 FRESH = 0.1
 """The prior weight of a target that no arc on the symbol has yet, beside 1 for each that does."""
@@ -30,6 +33,8 @@ class Bayes(NamedTuple):
     """The prior of the default criterion, what it has decided so far, and its scratch space."""
 
     strength: float
+    new_state_odds: float
+    """The log prior odds of a new state, against one that the symbol does not enter yet."""
     bigram: Backoff
     contexts: Codes
     """The bigram's state after each symbol."""
@@ -45,15 +50,23 @@ class Bayes(NamedTuple):
     decays: Floats
 
     @classmethod
-    def of(cls, strength: float, bigram: Backoff, contexts: Codes, nodes: int) -> Bayes:
-        """Prepare for a tree of that many nodes."""
+    def of(cls, strength: float, prior: Prior, nodes: int) -> Bayes:
+        """Prepare for a tree of that many nodes.
+
+        A prior that is spread over more outcomes needs more strength. Otherwise it expects any
+        row to repeat its first few symbols, and two samples of one row look like two rows.
+        """
+        bigram = prior.left_out
+        strength *= max(1, prior.perplexity / _FEW_CHOICES) ** 1.5
+        odds = -math.log(max(1, bigram.width / _FEW_SYMBOLS))
         keys = empty_keys(nodes)
         entries = np.zeros((bigram.width + nodes, 2), np.int32)
         last_entries = np.arange(bigram.width + 1, dtype=np.int32)
         last_entries[-1] = bigram.width  # one more, for the first free row
         scratch = np.empty(_SHORTLIST, np.int32), np.empty(_SHORTLIST), np.empty(_PAIRS)
         arc_counts = np.zeros(len(keys), np.int32)
-        return cls(strength, bigram, contexts, keys, arc_counts, entries, last_entries, *scratch)
+        decided = keys, arc_counts, entries, last_entries
+        return cls(strength, odds, bigram, prior.contexts, *decided, *scratch)
 
 
 @inline
@@ -81,7 +94,7 @@ def record_arc(bayes: Bayes, red: int, symbol: int) -> None:
 @kernel
 def choose_by_evidence(tree: Tree, bayes: Bayes, blue: int, reds: int, pairs: Codes) -> int:
     """Return the red state of highest posterior odds against a new state, or `PROMOTE`."""
-    best, best_odds = PROMOTE, 0.0
+    best, best_odds = PROMOTE, bayes.new_state_odds
     for red in bayes.choices[: _shortlist(tree, bayes, blue, reds)]:
         odds = _log_prior_odds(bayes, red, tree.symbols[blue])
         odds += _log_bayes_factor(tree, bayes, blue, wide(red), pairs)

@@ -29,7 +29,7 @@ _LEAST_STACK = 64
 def merge_by_evidence(stream: Stream, prior: Prior, strength: float) -> Counts:
     """Decide the most frequent blue node first, by the Bayes factor of its future."""
     tree = grow_tree(stream)
-    bayes = Bayes.of(strength, prior.bigram, prior.contexts, len(tree.symbols))
+    bayes = Bayes.of(strength, prior, len(tree.symbols))
     return _merged(tree, tree.counts, bayes=bayes)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from functools import partial
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from pfa_ext.passive.cross_validation import choose_ngram
 from pfa_ext.passive.mixture import Mixture
 from pfa_ext.passive.ngram import ngram
 from pfa_ext.passive.refinement import extend, observed_counts, refine, shrink
-from pfa_ext.passive.smoothing import Fit, Prior, smooth
+from pfa_ext.passive.smoothing import Fit, Prior, final_fit, predictor, smooth
 from pfa_ext.passive.stream import Stream, folds
 
 _STRENGTHS = (4.0, 1.0, 16.0)  # of the prior under which states are first merged
@@ -44,10 +45,14 @@ class Learned(NamedTuple):
 
 
 def bayes(stream: Stream, settings: Settings) -> Learned:
-    """Merge states by their evidence, then revisit the merges; the lowest free energy wins."""
+    """Merge states by their evidence, then revisit the merges; the lowest free energy wins.
+
+    The search is greedy, so the automata of the unigram and of the bigram compete too.
+    """
+    prior = Prior.of(stream)
     strengths = _STRENGTHS if len(stream.events) <= _FEW_EVENTS else _STRENGTHS[:1]
-    fits = run_jobs(partial(_merged, stream, Prior.of(stream)), strengths, settings.n_jobs)
-    return _finished(stream, min(fits, key=lambda fit: fit.free_energy), settings)
+    merged = _best(run_jobs(partial(_merged, stream, prior), strengths, settings.n_jobs))
+    return _finished(stream, [*prior.baselines, merged.counts], prior, settings)
 
 
 def _merged(stream: Stream, prior: Prior, strength: float) -> Fit:
@@ -61,14 +66,14 @@ def _merged(stream: Stream, prior: Prior, strength: float) -> Fit:
 def alergia(stream: Stream, settings: Settings) -> Learned:
     """Run ALERGIA, by default at confidence 0.05."""
     counts = merging.alergia(stream, settings.alpha or 0.05)
-    return _finished(stream, smooth(counts, Prior.of(stream)), settings)
+    return _finished(stream, [counts], Prior.of(stream), settings)
 
 
 def mdi(stream: Stream, settings: Settings) -> Learned:
     """Run MDI, by default lowering its threshold for as long as the free energy falls."""
     prior = Prior.of(stream)
     if settings.alpha:
-        return _finished(stream, smooth(merging.mdi(stream, settings.alpha), prior), settings)
+        return _finished(stream, [merging.mdi(stream, settings.alpha)], prior, settings)
     fits: list[Fit] = []
     for price in _MDI_PRICES:
         limit = 100 + 4 * max((fit.counts.rows.size for fit in fits), default=stream.width)
@@ -76,17 +81,24 @@ def mdi(stream: Stream, settings: Settings) -> Learned:
         if fits and counts.rows.size == limit:  # past here, states and time explode
             break
         fits.append(smooth(counts, prior))
-        best = min(fits, key=lambda fit: fit.free_energy)
+        best = _best(fits)
         if counts.rows.size > 3 * best.counts.rows.size + 10:
             break
-    return _finished(stream, best, settings)
+    return _finished(stream, [prior.baselines[0], best.counts], prior, settings)
 
 
-def _finished(stream: Stream, fit: Fit, settings: Settings) -> Learned:
-    if settings.max_states is not None:
-        fit = shrink(stream, fit, settings.max_states)
-    fit = smooth(fit.counts.breadth_first(), fit.prior)
-    return Learned(fit.counts, Mixture([fit.model]), fit.prior.bigram, fit.free_energy)
+def _best(fits: Iterable[Fit]) -> Fit:
+    return min(fits, key=lambda fit: fit.free_energy)
+
+
+def _finished(stream: Stream, automata: list[Counts], prior: Prior, settings: Settings) -> Learned:
+    """Take the best automaton. If that is too large, it is shrunk and has to compete again."""
+    fits = [final_fit(counts, prior) for counts in automata]
+    best, limit = _best(fits), settings.max_states or math.inf
+    if best.counts.rows.size > limit:
+        fits.append(final_fit(shrink(stream, best, int(limit)).counts, prior))
+        best = _best(fit for fit in fits if fit.counts.rows.size <= limit)
+    return Learned(best.counts, Mixture([predictor(best)]), prior.bigram, best.free_energy)
 
 
 def best_ngram(stream: Stream, settings: Settings) -> Learned:
@@ -94,10 +106,10 @@ def best_ngram(stream: Stream, settings: Settings) -> Learned:
     order = settings.order or choose_ngram(stream, None, None, settings.n_jobs)[0]
     while True:
         model = ngram(stream, order)
-        counts = observed_counts(stream, model)[0].breadth_first()
+        counts = observed_counts(stream, model)[0]
         if settings.max_states is None or counts.rows.size <= settings.max_states:
-            fit = smooth(counts, Prior.of(stream))
-            return Learned(counts, Mixture([model]), fit.prior.bigram, fit.free_energy)
+            fit = final_fit(counts, Prior.of(stream))
+            return Learned(fit.counts, Mixture([model]), fit.prior.bigram, fit.free_energy)
         order -= 1
 
 

@@ -17,7 +17,7 @@ from pfa_ext.passive.backoff import Backoff, step
 from pfa_ext.passive.counts import Rows
 from pfa_ext.passive.evidence import log_evidence
 from pfa_ext.passive.peers import Peers, shortlist
-from pfa_ext.passive.smoothing import STRENGTHS, Fit, centre_on, mixed_evidence
+from pfa_ext.passive.smoothing import STATE_STRENGTHS, Fit, centre_on, mixed_evidence
 from pfa_ext.passive.stream import Stream
 
 FEW = 4
@@ -91,8 +91,8 @@ def best_moves(
 def split_gains(fit: Fit, groups: Groups, targets: Codes) -> Floats:
     """Return the log odds that each group has a row of its own, near that of its target."""
     gains = np.full(groups.rows.size, -np.inf)
-    scratch = np.empty(fit.model.width), np.empty(STRENGTHS.shape[1])
-    log_weights = np.full(STRENGTHS.shape[1], -math.log(STRENGTHS.shape[1]))
+    scratch = np.empty(fit.model.width), np.empty(len(STATE_STRENGTHS))
+    log_weights = np.full(len(STATE_STRENGTHS), -math.log(len(STATE_STRENGTHS)))
     traffic, totals = fit.counts.rows.totals, groups.rows.totals
     is_home = targets == groups.homes
     others = traffic[targets] - totals * is_home
@@ -182,7 +182,7 @@ def _split_gains(
     for group in tried:
         first, end = rows.starts[group], rows.starts[group + 1]
         counts = rows.counts[first:end]
-        centre_on(model, targets[group], rows.symbols[first:end], centre)
+        centre_on(model, wide(targets[group]), rows.symbols[first:end], centre)
         remaining = 1.0  # of the target's row, without the group's own counts
         for cell, count in enumerate(counts):
             own = min(shares[group] * count, 0.95 * centre[cell])
@@ -190,5 +190,5 @@ def _split_gains(
             remaining -= own
         for cell in range(len(counts)):
             centre[cell] /= remaining
-        apart = mixed_evidence(counts, centre, STRENGTHS[1], log_weights, posterior)
-        gains[group] = apart - log_evidence(counts, centre, others[group] + STRENGTHS[1, 0])
+        apart = mixed_evidence(counts, centre, STATE_STRENGTHS, log_weights, posterior)
+        gains[group] = apart - log_evidence(counts, centre, others[group] + STATE_STRENGTHS[0])

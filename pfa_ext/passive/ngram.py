@@ -41,13 +41,16 @@ def levels(stream: Stream) -> Iterator[Level]:
         cell_at, at_start = longer_at, -1
 
 
-def ngram(stream: Stream, order: int, discount: float = DISCOUNT) -> Backoff:
+def ngram(stream: Stream, order: int) -> Backoff:
     """Return the model that predicts from the last `order - 1` symbols."""
-    return kneser_ney(list(islice(levels(stream), order)), stream.stop, discount)
+    return kneser_ney(list(islice(levels(stream), order)), stream.stop)
 
 
-def kneser_ney(counted: Sequence[Level], stop: int, discount: float = DISCOUNT) -> Backoff:
-    """Smooth the levels into one automaton, whose states are their contexts, shortest first."""
+def kneser_ney(counted: Sequence[Level], stop: int, *, leave_out: float = 0) -> Backoff:
+    """Smooth the levels into one automaton, whose states are their contexts, shortest first.
+
+    With `leave_out=1`, each arc has the chance that it would have without one of its own counts.
+    """
     firsts = offsets_of([level.rows.size for level in counted])
     initial = len(counted[0].rows.symbols) if len(counted) > 1 else 0
     lower = np.array([1 / (stop + 2)])
@@ -55,10 +58,7 @@ def kneser_ney(counted: Sequence[Level], stop: int, discount: float = DISCOUNT) 
     for length, (rows, shorter) in enumerate(counted):
         is_longest = length == len(counted) - 1
         counts = rows.counts if is_longest else _continuations(rows, counted[length + 1])
-        held_back = np.minimum(counts, discount)
-        totals = rows.sum_by_row(counts)
-        rest = np.divide(rows.sum_by_row(held_back), totals, np.ones(rows.size), where=totals > 0)
-        lower = (counts - held_back) / totals[rows.sources] + rest[rows.sources] * lower[shorter]
+        lower, rest = _interpolated(rows, counts, lower[shorter], leave_out)
         following = firsts[length] + shorter
         if not is_longest:
             fallbacks.append(following)
@@ -74,6 +74,23 @@ def kneser_ney(counted: Sequence[Level], stop: int, discount: float = DISCOUNT) 
     )
     links = np.concatenate(fallbacks).astype(np.int32)
     return Backoff.of(arcs, links, np.log(np.concatenate(rests)), initial, stop + 2)
+
+
+def _interpolated(
+    rows: Rows, counts: Floats, lower: Floats, leave_out: float
+) -> tuple[Floats, Floats]:
+    """Return the chance of each cell, and the share of each row that follows the lower order."""
+    discounts = np.minimum(counts, DISCOUNT)
+    totals, held_back = rows.sum_by_row(counts), rows.sum_by_row(discounts)
+    kept = counts - np.minimum(counts, leave_out)
+    kept_discounts = np.minimum(kept, DISCOUNT)
+    other_counts, other_discounts = (
+        totals[rows.sources] - counts,
+        held_back[rows.sources] - discounts,
+    )
+    mass = kept - kept_discounts + (other_discounts + kept_discounts) * lower
+    chances = np.divide(mass, other_counts + kept, lower.copy(), where=mass > 0)
+    return chances, np.divide(held_back, totals, np.ones(rows.size), where=totals > 0)
 
 
 def _continuations(rows: Rows, longer: Level) -> Floats:

@@ -16,7 +16,7 @@ from pfa_ext.passive.backoff import Backoff
 from pfa_ext.passive.counts import Counts, arrivals, relabel, tally
 from pfa_ext.passive.criteria import FRESH
 from pfa_ext.passive.moves import FEW, Groups, best_moves, split_gains
-from pfa_ext.passive.peers import Peers
+from pfa_ext.passive.peers import Entrances, Peers
 from pfa_ext.passive.smoothing import Fit, Prior, smooth
 from pfa_ext.passive.stream import Stream
 
@@ -56,8 +56,6 @@ def _settle(stream: Stream, run: _Run) -> _Run:
 
 def shrink(stream: Stream, fit: Fit, max_states: int) -> Fit:
     """Merge the states that are missed least until few enough are left, and settle the arcs."""
-    if fit.counts.rows.size <= max_states:
-        return fit
     run = _recount(stream, fit)
     while (excess := run.fit.counts.rows.size - max_states) > 0:
         targets, gains = _merges(stream, run, run.fit.entrances.everyone(), math.inf)
@@ -141,12 +139,22 @@ def _merges(stream: Stream, run: _Run, peers: Peers, hopeless: float) -> tuple[C
         rows=rows,
         group_at=state_at,
         homes=np.arange(rows.size, dtype=np.int32),
-        home_priors=-_STATE_COST * (1 + own_choices),
+        home_priors=-_STATE_COST * (1 + own_choices) - _sorting_costs(entrances),
         lists=np.minimum(entrances.main_symbols(), len(peers.starts) - 2),  # or the only list
         rank_limits=entrances.ranks,
         peers=peers,
     )
     return best_moves(stream, fit, cell_at, groups, tries=12, hopeless=hopeless)
+
+
+def _sorting_costs(entrances: Entrances) -> Floats:
+    """Return the nats that it takes to name the rare symbols that enter each state.
+
+    Such a symbol was sent wherever its few successors fit best, so they fit there even in noise.
+    """
+    is_rare = np.bincount(entrances.symbols, entrances.traffic)[entrances.symbols] < FEW
+    ways = np.bincount(entrances.states)
+    return np.asarray(np.bincount(entrances.states, is_rare) * np.log(ways.sum() / ways))
 
 
 def _merged(stream: Stream, run: _Run, chosen: Ints, targets: Codes) -> _Run:

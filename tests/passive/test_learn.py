@@ -146,8 +146,8 @@ def test_a_large_alphabet_costs_no_square(monkeypatch):
     model = learn(rng.integers(10_000, size=(4000, 5)).tolist())
     assert len(pickle.dumps(model)) < 5_000_000
     assert math.isfinite(model.log_probability([1, 2, 10**6]))
-    monkeypatch.setattr(mixture, "MAX_SMOOTHED_ARCS", 100_000)
-    with pytest.raises(PfaError, match="100,000 arcs"):
+    monkeypatch.setattr(mixture, "MAX_SMOOTHED_ARCS", 5000)
+    with pytest.raises(PfaError, match="5,000 arcs"):
         model.smoothed()
 
 
