@@ -6,17 +6,19 @@ import functools
 import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from itertools import chain, repeat
-from typing import Any, NamedTuple
+from itertools import chain, compress, repeat
+from typing import Any, NamedTuple, SupportsFloat
 
 import numpy as np
 
 from pfa_ext.automaton.sdfa import SDFA
 from pfa_ext.core.alphabet import END
-from pfa_ext.core.arrays import Flags, Floats, Ints
+from pfa_ext.core.arrays import Codes, Flags, Floats, Ints
 from pfa_ext.core.errors import ArgumentError
 from pfa_ext.core.sample import Sample
 from pfa_ext.core.weights import log_weight
+from pfa_ext.passive.likeliest import likeliest_outcomes
+from pfa_ext.passive.mixture import Mixture
 
 _EXPECTED = 3  # outcomes that a finding lists
 
@@ -60,27 +62,48 @@ def smoothed_scores(
 
 def findings(sample: Sample, steps: Steps, threshold: float = -math.inf) -> list[Finding]:
     """Explain each word whose score is strictly above the threshold, in the sample's order."""
+    is_flagged = steps.scores > _checked_threshold(threshold)
     firsts = steps.offsets[:-1]
-    worst = _worst_steps(steps.surprises, steps.offsets)
+    worst = _worst_steps(steps.surprises, steps.offsets)[is_flagged]
     codes = np.insert(sample.codes, sample.offsets[1:], len(sample.alphabet))[worst]
     outcomes = (*sample.alphabet, END)
     entries = zip(
-        (-np.add.reduceat(steps.surprises, firsts)).tolist(),
-        steps.scores.tolist(),
-        (worst - firsts).tolist(),
+        (-np.add.reduceat(steps.surprises, firsts))[is_flagged].tolist(),
+        steps.scores[is_flagged].tolist(),
+        (worst - firsts[is_flagged]).tolist(),
         [outcomes[code] for code in codes.tolist()],
         steps.expected_at(worst),
         strict=True,
     )
-    words = chain.from_iterable(map(repeat, entries, sample.counts.tolist()))
-    found = (Finding(name, *fields) for name, fields in zip(sample.ids, words, strict=True))
-    return [finding for finding in found if finding.score > threshold]
+    words = chain.from_iterable(map(repeat, entries, sample.counts[is_flagged].tolist()))
+    names = compress(sample.ids, np.repeat(is_flagged, sample.counts).tolist())
+    return [Finding(name, *fields) for name, fields in zip(names, words, strict=True)]
+
+
+def _checked_threshold(threshold: float) -> float:
+    """Refuse NaN, which no score exceeds, so that every word would pass for normal."""
+    if not isinstance(threshold, SupportsFloat) or math.isnan(threshold):
+        raise ArgumentError(
+            f"the threshold must be a number, not {threshold!r}; anomaly_threshold gives one"
+        )
+    return float(threshold)
 
 
 def likeliest(outcomes: Sequence[Any], chances: Floats) -> dict[Any, float]:
     """Return the few outcomes that a reader would call expected, likeliest first."""
     best = np.argsort(-chances, kind="stable")[:_EXPECTED].tolist()
     return {outcomes[at]: float(chances[at]) for at in best if chances[at] >= chances[best[0]] / 20}
+
+
+def expectations(
+    mixture: Mixture, outcomes: Sequence[Any], states: Codes
+) -> list[dict[Any, float]]:
+    """Return the expected outcomes in each of the given states of a learned model."""
+    states, kinds = np.unique(states, axis=0, return_inverse=True)
+    codes, chances = likeliest_outcomes(mixture, states, _EXPECTED)
+    named = ([outcomes[code] for code in row] for row in codes.tolist())
+    expected = list(map(likeliest, named, chances))
+    return [dict(expected[kind]) for kind in kinds.ravel().tolist()]
 
 
 def automaton_steps(sdfa: SDFA, sample: Sample) -> Steps:

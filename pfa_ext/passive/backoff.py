@@ -7,13 +7,15 @@ in memory that follows the observed transitions.
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from pfa_ext.automaton.batch import dense_index, find_arc
 from pfa_ext.core.arrays import Codes, Flags, Floats, Ints, owners_of
 from pfa_ext.core.compiled import inline, kernel
+from pfa_ext.core.errors import ArgumentError
+from pfa_ext.core.indices import checked_indices, read_only
 from pfa_ext.passive.stream import Stream
 
 
@@ -64,26 +66,43 @@ class Backoff(NamedTuple):
     def log_chances(self, stream: Stream) -> Floats:
         """Return the log probability of each event, given those before it in its word."""
         logs = np.empty(len(stream.events))
-        _walk(self, stream.events, None, logs)
+        _walk(self._read_only(), self._events(stream), None, logs)
         return logs
 
-    def states_at(self, events: Codes) -> Codes:
+    def states_at(self, stream: Stream) -> Codes:
         """Return the state in which each event happens."""
-        states = np.empty_like(events)
-        _walk(self, events, states, None)
+        states = np.empty_like(stream.events)
+        _walk(self._read_only(), self._events(stream), states, None)
         return states
 
-    def is_unseen(self, events: Codes) -> Flags:
+    def is_unseen(self, stream: Stream) -> Flags:
         """Tell for each event whether its state had to back off."""
-        unseen = np.empty(len(events), bool)
-        _lack_arcs(self, self.states_at(events), events, unseen)
+        unseen = np.empty(len(stream.events), bool)
+        _lack_arcs(self._read_only(), self.states_at(stream), stream.events, unseen)
         return unseen
 
     def steps(self, states: Codes, symbols: Codes) -> tuple[Floats, Codes]:
         """Return the log probability and the target of each state's step on its symbol."""
-        logs, targets = np.empty(len(states)), np.empty_like(states)
-        _steps(self, states, symbols, logs, targets)
+        states = checked_indices("the states", states, len(self.fallbacks), dtype=np.int32)
+        symbols = checked_indices("the symbols", symbols, self.width, dtype=np.int32)
+        if states.ndim != 1 or states.shape != symbols.shape:
+            raise ArgumentError("give one row of states, and a symbol for each")
+        logs, targets = np.empty(len(states)), np.empty(len(states), np.int32)
+        _steps(self._read_only(), states, symbols, logs, targets)
         return logs, targets
+
+    def _events(self, stream: Stream) -> Codes:
+        if stream.width != self.width:
+            raise ArgumentError("the words are coded in another alphabet than the model's own")
+        return stream.events
+
+    def _read_only(self) -> Backoff:
+        """Give a model in training the type of a finished one, so that both share their kernels."""
+        fields: list[Any] = [
+            read_only(field) if isinstance(field, np.ndarray) and field.flags.writeable else field
+            for field in self
+        ]
+        return Backoff(*fields)
 
     def row_sums(self) -> Floats:
         """Return each state's total chance, supposing that its fallback's is one."""

@@ -7,13 +7,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pfa_ext.core.arrays import Codes, Floats, Ints
+from pfa_ext.core.arrays import Codes, Flags, Floats, Ints
 from pfa_ext.core.compiled import inline, kernel, wide
 from pfa_ext.passive.backoff import Backoff, step
 from pfa_ext.passive.evidence import log_rising, offer
 from pfa_ext.passive.slots import empty_keys, key_of, slot_of
 from pfa_ext.passive.smoothing import Prior
-from pfa_ext.passive.tree import Tree, child_at, fold, node_at, place_of, total_at, unfold
+from pfa_ext.passive.tree import (
+    JOURNAL_WIDTH,
+    Tree,
+    child_at,
+    fold,
+    node_at,
+    place_of,
+    total_at,
+    unfold,
+)
 
 PROMOTE = -1
 
@@ -172,25 +181,47 @@ def _log_bayes_factor(tree: Tree, bayes: Bayes, blue: int, red: int, pairs: Code
     return total
 
 
+class Hoeffding(NamedTuple):
+    """ALERGIA's confidence, and for each node a list of the arcs that can break its bound.
+
+    The bound on a frequency among n events is at least `scale` / √n. So only the few arcs with a
+    count over `scale` √n are listed, and a comparison need not read a whole row.
+    """
+
+    scale: float
+    first_heavy: Codes
+    next_heavy: Codes
+    listed_totals: Floats
+    """The traffic through each node when its list was made."""
+
+    @classmethod
+    def of(cls, alpha: float, nodes: int) -> Hoeffding:
+        """Prepare for a tree of that many nodes."""
+        scale = math.sqrt((math.log(2) - math.log(alpha)) / 2)
+        return cls(scale, np.zeros(nodes, np.int32), np.zeros(nodes, np.int32), np.zeros(nodes))
+
+
 @kernel
-def choose_by_hoeffding(tree: Tree, alpha: float, blue: int, reds: int, stack: Codes) -> int:
+def choose_by_hoeffding(
+    tree: Tree, test: Hoeffding, blue: int, reds: int, stack: Codes, stop: Flags
+) -> int:
     """Return the first red state that ALERGIA (Carrasco and Oncina 1994) finds compatible."""
-    scale = math.sqrt(math.log(2 / alpha) / 2)
     for red in range(reds):
-        if _are_compatible(tree, scale, blue, red, stack):
+        if stop[0] or _are_compatible(tree, test, blue, red, stack):
             return red
     return PROMOTE
 
 
 @kernel
-def _are_compatible(tree: Tree, scale: float, blue: int, red: int, stack: Codes) -> bool:
+def _are_compatible(tree: Tree, test: Hoeffding, blue: int, red: int, stack: Codes) -> bool:
+    scale = test.scale
     stack[0, 0], stack[0, 1] = red, blue
     pending = 1
     while pending:
         pending -= 1
-        place, node = stack[pending, 0], stack[pending, 1]
-        bound = scale * (total_at(tree, place) ** -0.5 + tree.counts[node] ** -0.5)
-        if _differs(tree, place, -node, bound) or _differs(tree, -node, place, bound):
+        place, node = wide(stack[pending, 0]), wide(stack[pending, 1])
+        bound = scale / math.sqrt(total_at(tree, place)) + scale / math.sqrt(tree.counts[node])
+        if _differs(tree, test, place, -node, bound) or _differs(tree, test, -node, place, bound):
             return False
         child = tree.children[node]
         while child:
@@ -203,35 +234,78 @@ def _are_compatible(tree: Tree, scale: float, blue: int, red: int, stack: Codes)
     return True
 
 
-@kernel
-def _differs(tree: Tree, place: int, other: int, bound: float) -> bool:
+@inline
+def _differs(tree: Tree, test: Hoeffding, place: int, other: int, bound: float) -> bool:
     """Tell whether some arc's frequency is higher in one place by more than the bound."""
-    child = tree.children[node_at(tree, place)]
+    node, total = wide(node_at(tree, place)), total_at(tree, place)
+    listed_total = test.listed_totals[node]
+    most_unlisted = test.scale * math.sqrt(listed_total) + (total - listed_total)
+    if most_unlisted > bound * total:
+        _list_heavy_arcs(tree, test, node, total)
+    child = test.first_heavy[node]
     while child:
         twin = child_at(tree, other, tree.symbols[child])
         other_share = tree.counts[twin] / total_at(tree, other) if twin else 0.0
-        if tree.counts[child] / total_at(tree, place) - other_share > bound:
+        if tree.counts[child] / total - other_share > bound:
             return True
-        child = tree.siblings[child]
+        child = test.next_heavy[child]
     return False
 
 
+@kernel
+def _list_heavy_arcs(tree: Tree, test: Hoeffding, node: int, total: float) -> None:
+    test.first_heavy[node], test.listed_totals[node] = 0, total
+    child, least = tree.children[node], test.scale * math.sqrt(total)
+    while child:
+        if tree.counts[child] > least:
+            test.next_heavy[child], test.first_heavy[node] = test.first_heavy[node], child
+        child = tree.siblings[child]
+
+
 class Divergence(NamedTuple):
-    """MDI's threshold, as log-likelihood a state, and the room for its trial folds."""
+    """MDI's threshold, as log-likelihood a state, its limits, and the room for its trial folds."""
 
     price: float
     max_states: float
+    candidates: int
+    """How many of the first red states are tried, and then how many later ones of one symbol."""
+    first_later: Codes
+    next_later: Codes
+    """Lists, one a symbol, of the later red states that were made from a node of that symbol."""
     journal: Floats
+
+    @classmethod
+    def of(cls, tree: Tree, price: float, max_states: float, candidates: int | None) -> Divergence:
+        """Prepare for a tree. With no number of candidates, all red states are tried."""
+        nodes = len(tree.symbols)
+        lists = np.zeros(tree.stop + 2, np.int32), np.zeros(nodes, np.int32)
+        journal = np.empty((nodes, JOURNAL_WIDTH))
+        return cls(price, float(max_states), candidates or nodes, *lists, journal)
 
 
 @kernel
-def choose_by_divergence(tree: Tree, mdi: Divergence, blue: int, reds: int, stack: Codes) -> int:
+def choose_by_divergence(
+    tree: Tree, mdi: Divergence, blue: int, reds: int, stack: Codes, stop: Flags
+) -> int:
     """Return the first red state that MDI (Thollard, Dupont and de la Higuera 2000) accepts."""
     if reds >= mdi.max_states:
         return 0
-    for red in range(reds):
-        entries = fold(tree, blue, red, stack, tree.homes[:0], mdi.journal)
-        cost, saved = unfold(tree, blue, mdi.journal[:entries])
-        if cost < mdi.price * saved:
+    for red in range(min(reds, mdi.candidates)):
+        if stop[0] or _is_worth_merging(tree, mdi, blue, red, stack):
             return red
+    links, link = mdi.first_later, wide(tree.symbols[blue])
+    for _ in range(mdi.candidates if reds >= mdi.candidates else 0):
+        if not links[link]:
+            links[link] = reds
+            break
+        links, link = mdi.next_later, wide(links[link])
+        if stop[0] or _is_worth_merging(tree, mdi, blue, link, stack):
+            return link
     return PROMOTE
+
+
+@kernel
+def _is_worth_merging(tree: Tree, mdi: Divergence, blue: int, red: int, stack: Codes) -> bool:
+    entries = fold(tree, blue, red, stack, tree.homes[:0], mdi.journal)
+    cost, saved = unfold(tree, blue, mdi.journal[:entries])
+    return cost < mdi.price * saved

@@ -7,13 +7,15 @@ import math
 
 import numpy as np
 
-from pfa_ext.core.arrays import Codes, Floats
+from pfa_ext.core.arrays import Codes, Flags, Floats
 from pfa_ext.core.compiled import allocating_kernel, kernel, wide
+from pfa_ext.core.parallel import run_stoppable
 from pfa_ext.passive.counts import Counts
 from pfa_ext.passive.criteria import (
     PROMOTE,
     Bayes,
     Divergence,
+    Hoeffding,
     choose_by_divergence,
     choose_by_evidence,
     choose_by_hoeffding,
@@ -36,17 +38,19 @@ def merge_by_evidence(stream: Stream, prior: Prior, strength: float) -> Counts:
 def alergia(stream: Stream, alpha: float) -> Counts:
     """Merge where no frequency differs by Hoeffding's bound at confidence `alpha`."""
     tree = grow_tree(stream)
-    return _merged(tree, _shallow_first(tree), alpha=alpha)
+    return _merged(tree, _shallow_first(tree), hoeffding=Hoeffding.of(alpha, len(tree.symbols)))
 
 
-def mdi(stream: Stream, alpha: float, max_states: float = math.inf) -> Counts:
+def mdi(
+    stream: Stream, alpha: float, max_states: float = math.inf, candidates: int | None = None
+) -> Counts:
     """Merge where the divergence from the sample grows by less than `alpha` a state saved.
 
-    Once there are `max_states`, every further node is merged.
+    Once there are `max_states`, every further node is merged. A number of `candidates` keeps the
+    time linear: only so many of the first states are tried, and so many of the node's own symbol.
     """
     tree = grow_tree(stream)
-    journal = np.empty((len(tree.symbols), 6))
-    divergence = Divergence(alpha * float(tree.counts[0]), float(max_states), journal)
+    divergence = Divergence.of(tree, alpha * float(tree.counts[0]), max_states, candidates)
     return _merged(tree, _shallow_first(tree), divergence=divergence)
 
 
@@ -61,12 +65,14 @@ def _merged(
     tree: Tree,
     urgency: Floats,
     bayes: Bayes | None = None,
-    alpha: float | None = None,
+    hoeffding: Hoeffding | None = None,
     divergence: Divergence | None = None,
 ) -> Counts:
     room = len(tree.symbols) + _LEAST_STACK
     stack, changed = np.empty((room, 2), np.int32), np.empty(room, np.int32)
-    return red_counts(tree, _red_blue(tree, urgency, bayes, alpha, divergence, stack, changed))
+    criteria = bayes, hoeffding, divergence
+    reds = run_stoppable(_red_blue, tree, urgency, *criteria, stack, changed, steps=room**2)
+    return red_counts(tree, reds)
 
 
 @kernel
@@ -83,10 +89,11 @@ def _red_blue(
     tree: Tree,
     urgency: Floats,
     bayes: Bayes | None,
-    alpha: float | None,
+    hoeffding: Hoeffding | None,
     divergence: Divergence | None,
     stack: Codes,
     changed: Codes,
+    stop: Flags,
 ) -> int:
     """Decide blue nodes until none is left, and return the number of red states.
 
@@ -94,7 +101,7 @@ def _red_blue(
     """
     reds = wide(0)
     queue = [(0.0, 0)]
-    while queue:
+    while queue and not stop[0]:
         blue = heapq.heappop(queue)[1]
         if tree.reds[blue] != UNDECIDED:  # a node is queued again whenever it grows
             continue
@@ -102,10 +109,10 @@ def _red_blue(
         if bayes is not None:
             red = choose_by_evidence(tree, bayes, blue, reds, stack)
             record_arc(bayes, reds if red == PROMOTE else red, tree.symbols[blue])
-        if alpha is not None:
-            red = choose_by_hoeffding(tree, alpha, blue, reds, stack)
+        if hoeffding is not None:
+            red = choose_by_hoeffding(tree, hoeffding, blue, reds, stack, stop)
         if divergence is not None:
-            red = choose_by_divergence(tree, divergence, blue, reds, stack)
+            red = choose_by_divergence(tree, divergence, blue, reds, stack, stop)
         if red == PROMOTE:
             listed = promote(tree, blue, reds, changed)
             reds += 1

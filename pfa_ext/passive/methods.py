@@ -17,13 +17,14 @@ from pfa_ext.passive.cross_validation import choose_ngram
 from pfa_ext.passive.mixture import Mixture
 from pfa_ext.passive.ngram import ngram
 from pfa_ext.passive.refinement import extend, observed_counts, refine, shrink
-from pfa_ext.passive.smoothing import Fit, Prior, final_fit, predictor, smooth
+from pfa_ext.passive.smoothing import Fit, Prior, final_fit, predictor
 from pfa_ext.passive.stream import Stream, folds
 
 _STRENGTHS = (4.0, 1.0, 16.0)  # of the prior under which states are first merged
 _FEW_EVENTS = 50_000  # beyond which the prior hardly matters, and the first strength serves
 _MANY_EVENTS = 2_000_000  # beyond which the prefix tree would outgrow the processor's caches
 _MDI_PRICES = 10 * 0.8 ** np.arange(24)  # nats of the sample's likelihood, for each state saved
+_MDI_CANDIDATES = 64  # trying all states at each of those prices would take quadratic time
 
 
 class Settings(NamedTuple):
@@ -74,17 +75,20 @@ def mdi(stream: Stream, settings: Settings) -> Learned:
     prior = Prior.of(stream)
     if settings.alpha:
         return _finished(stream, [merging.mdi(stream, settings.alpha)], prior, settings)
-    fits: list[Fit] = []
+    unigram, bigram = (final_fit(counts, prior) for counts in prior.baselines)
+    fits = [unigram]  # which is what the highest thresholds give
     for price in _MDI_PRICES:
-        limit = 100 + 4 * max((fit.counts.rows.size for fit in fits), default=stream.width)
-        counts = merging.mdi(stream, price / stream.weights.sum(), limit)
-        if fits and counts.rows.size == limit:  # past here, states and time explode
+        limit = 100 + 4 * max((fit.counts.rows.size for fit in fits[1:]), default=stream.width)
+        counts = merging.mdi(stream, price / stream.weights.sum(), limit, _MDI_CANDIDATES)
+        if len(fits) > 1 and counts.rows.size == limit:  # past here, states and time explode
             break
-        fits.append(smooth(counts, prior))
-        best = _best(fits)
-        if counts.rows.size > 3 * best.counts.rows.size + 10:
+        fits.append(final_fit(counts, prior))
+        # Far past the best size, lower thresholds only lead back to the prefix tree.
+        best = _best([bigram, *fits])
+        size = best.counts.rows.size
+        if counts.rows.size > (size + 100 if best is bigram else 3 * size + 10):
             break
-    return _finished(stream, [prior.baselines[0], best.counts], prior, settings)
+    return _finished(stream, [_best(fits).counts], prior, settings)
 
 
 def _best(fits: Iterable[Fit]) -> Fit:

@@ -27,28 +27,32 @@ class Mixture:
     parts: Sequence[Backoff]
     weights: Sequence[float] = (1.0,)
 
-    def _mixed(self, logs: Sequence[Floats]) -> Floats:
+    def mixed(self, logs: Sequence[Floats]) -> Floats:
+        """Return the log of the weighted average of chances, given as one array of logs a part."""
         if len(logs) == 1:
             return logs[0]
         return reduce(np.logaddexp, map(np.add, logs, np.log(self.weights)))
 
     def log_chances(self, stream: Stream) -> Floats:
         """Return the log probability of each event, given those before it in its word."""
-        return self._mixed([part.log_chances(stream) for part in self.parts])
+        return self.mixed([part.log_chances(stream) for part in self.parts])
 
-    def states_at(self, events: Codes) -> Codes:
+    def states_at(self, stream: Stream) -> Codes:
         """Return the state in which each event happens, as one row an event."""
-        return np.stack([part.states_at(events) for part in self.parts], axis=1)
+        return np.stack([part.states_at(stream) for part in self.parts], axis=1)
+
+    def steps(self, states: Codes, outcomes: Codes) -> tuple[Floats, Codes]:
+        """Return the log probability and the target of each state's step on its outcome."""
+        pairs = zip(self.parts, states.T, strict=True)
+        logs, targets = zip(*(part.steps(own, outcomes) for part, own in pairs), strict=True)
+        return self.mixed(logs), np.stack(targets, axis=1)
 
     def rows(self, states: Codes) -> tuple[Floats, Codes]:
         """Return the chance and the target of every outcome, in each of the given states."""
         size, width = len(states), self.parts[0].width
         outcomes = np.tile(np.arange(width, dtype=np.int32), size)
-        pairs = zip(self.parts, states.T, strict=True)
-        steps = [part.steps(np.repeat(own, width), outcomes) for part, own in pairs]
-        chances = np.exp(self._mixed([logs for logs, _ in steps])).reshape(size, width)
-        targets = np.stack([targets for _, targets in steps], axis=1)
-        return chances, targets.reshape(size, width, -1)
+        logs, targets = self.steps(np.repeat(states, width, axis=0), outcomes)
+        return np.exp(logs).reshape(size, width), targets.reshape(size, width, -1)
 
     def table(self, alphabet: Alphabet) -> Table:
         """Spell out every arc of every reachable state, over the alphabet and `UNKNOWN`."""

@@ -24,6 +24,7 @@ from pfa_ext.passive.anomalies import Finding, Steps
 from pfa_ext.passive.backoff import Backoff
 from pfa_ext.passive.counts import Counts
 from pfa_ext.passive.mixture import Mixture
+from pfa_ext.passive.sealing import sealed
 from pfa_ext.passive.stream import Stream
 
 if TYPE_CHECKING:
@@ -53,6 +54,15 @@ class LearnedModel:
     ) -> None:
         self.alphabet, self.traffic, self.mixture, self.bigram = alphabet, traffic, mixture, bigram
         self.method, self.free_energy, self.symbols = method, free_energy, symbols
+        self._seal()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._seal()  # copying and unpickling make arrays writable
+
+    def _seal(self) -> None:
+        parts = sealed(len(self.alphabet), self.traffic, self.mixture, self.bigram)
+        self.traffic, self.mixture, self.bigram = parts
 
     @cached_property
     def automaton(self) -> SDFA:
@@ -129,7 +139,7 @@ class LearnedModel:
     def next_symbol_distribution(self, prefix: Word = ()) -> dict[Any, float]:
         """Return the smoothed chance of each symbol after a prefix, and of `END` and `UNKNOWN`."""
         require_word(prefix)
-        states = self.mixture.states_at(self._stream(Sample([prefix])).events)
+        states = self.mixture.states_at(self._stream(Sample([prefix])))
         return dict(zip(self._outcomes, self.mixture.rows(states[-1:])[0][0].tolist(), strict=True))
 
     def smoothed(self) -> SDFA:
@@ -163,14 +173,11 @@ class LearnedModel:
     def _steps(self, sample: Sample) -> Steps:
         stream = self._stream(sample)
         surprises = -self.mixture.log_chances(stream)
-        is_unseen = self.mixture.parts[0].is_unseen(stream.events)
+        is_unseen = self.mixture.parts[0].is_unseen(stream)
 
         def expected_at(steps: Ints) -> list[dict[Any, float]]:
-            states = self.mixture.states_at(stream.events)[steps]
-            states, kinds = np.unique(states, axis=0, return_inverse=True)
-            rows = (self.mixture.rows(state[None])[0][0] for state in states)
-            expected = [anomalies.likeliest(self._outcomes, row) for row in rows]
-            return [dict(expected[kind]) for kind in kinds.ravel().tolist()]
+            states = self.mixture.states_at(stream)[steps]
+            return anomalies.expectations(self.mixture, self._outcomes, states)
 
         pair_surprises = -self.bigram.log_chances(stream)
         scores = anomalies.smoothed_scores(surprises, is_unseen, pair_surprises, stream.offsets)

@@ -68,7 +68,7 @@ def shrink(stream: Stream, fit: Fit, max_states: int) -> Fit:
 
 def observed_counts(stream: Stream, model: Backoff) -> tuple[Counts, Codes]:
     """Return the arcs that a stream takes through a model, and the one that each event takes."""
-    rows, cell_at = tally(stream, model.states_at(stream.events), len(model.fallbacks))
+    rows, cell_at = tally(stream, model.states_at(stream), len(model.fallbacks))
     _, targets = model.steps(rows.sources.astype(np.int32), rows.symbols)
     visited = np.flatnonzero(np.diff(rows.starts))
     order = np.concatenate([[model.initial], visited[visited != model.initial]])

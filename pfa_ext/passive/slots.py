@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from pfa_ext.core.arrays import Ints
-from pfa_ext.core.compiled import inline
+from pfa_ext.core.compiled import inline, wide
 
 
 def empty_keys(entries: int) -> Ints:
@@ -16,7 +16,7 @@ def empty_keys(entries: int) -> Ints:
 @inline
 def key_of(row: int, symbol: int, width: int) -> int:
     """Return the positive key of a cell."""
-    return row * width + symbol + 1
+    return wide(row) * width + symbol + 1
 
 
 @inline

@@ -9,6 +9,8 @@ import numpy as np
 
 from pfa_ext.core.arrays import Codes, Floats, Ints, row_positions
 from pfa_ext.core.compiled import kernel
+from pfa_ext.core.errors import ArgumentError
+from pfa_ext.core.indices import checked_indices, checked_offsets
 
 
 class Stream(NamedTuple):
@@ -23,9 +25,15 @@ class Stream(NamedTuple):
     @classmethod
     def of(cls, codes: Codes, offsets: Ints, weights: Floats, stop: int) -> Stream:
         """Close each word of a flat sample with a stop."""
+        codes = checked_indices("the codes", codes, stop + 2, dtype=np.int32)
+        offsets = checked_offsets(offsets, len(codes))
+        if (offsets[0], offsets[-1], len(offsets) - 1) != (0, len(codes), len(weights)):
+            raise ArgumentError(
+                "the offsets must span the codes, word by word; build the sample anew"
+            )
         events = np.empty(len(codes) + len(weights), np.int32)
         _close_words(codes, offsets, stop, events)
-        return cls(events, offsets + np.arange(len(offsets)), weights, stop)
+        return cls(events, offsets + np.arange(len(offsets)), np.array(weights, float), stop)
 
     def reweighted(self, weights: Floats) -> Stream:
         """Return the words with other weights, without those of weight 0."""

@@ -18,6 +18,8 @@ from pfa_ext.passive.slots import empty_keys, key_of, slot_of
 from pfa_ext.passive.stream import Stream
 
 UNDECIDED = -1
+JOURNAL_WIDTH = 8
+_ROOT = 2  # the column of `Tree.branches` after those for the bits 0 and 1
 
 
 class Tree(NamedTuple):
@@ -28,6 +30,9 @@ class Tree(NamedTuple):
     children: Codes
     """The first child of each node."""
     siblings: Codes
+    branches: Codes
+    """The children of a node that is not red also form a digital search tree, on the bits of their
+    symbols. A node has three links: its two branches there, and the root of its own children."""
     reds: Codes
     """The red state that each node has become or joined, or `UNDECIDED`."""
     homes: Codes
@@ -45,9 +50,10 @@ def grow_tree(stream: Stream) -> Tree:
     room = len(stream.events) + 1
     symbols, children, siblings, homes = (np.zeros(room, np.int32) for _ in range(4))
     keys = empty_keys(room)
+    links = children, siblings, np.zeros((room, 3), np.int32)
+    reds, red_arcs = np.full(room, UNDECIDED, np.int32), np.zeros(len(keys), np.int32)
     tree = Tree(
-        *(symbols, np.zeros(room), children, siblings, np.full(room, UNDECIDED, np.int32)),
-        *(homes, np.zeros(room), keys, np.zeros(len(keys), np.int32), stream.stop),
+        symbols, np.zeros(room), *links, reds, homes, np.zeros(room), keys, red_arcs, stream.stop
     )
     _insert_words(tree, stream, np.zeros(np.diff(stream.offsets).max() + 1, np.int32))
     return tree
@@ -74,12 +80,13 @@ def _insert_words(tree: Tree, stream: Stream, path: Codes) -> None:
             stream.events[stream.offsets[word] : stream.offsets[word + 1]]
         ):
             if not is_shared or tree.symbols[path[depth + 1]] != symbol:
+                tree.symbols[used] = symbol
                 if is_shared:
                     tree.siblings[path[depth + 1]] = used
                 else:
                     tree.children[path[depth]] = used
-                is_shared = False
-                tree.symbols[used], path[depth + 1] = symbol, used
+                _set_branch(tree, path[depth], symbol, used)
+                is_shared, path[depth + 1] = False, used
                 used += 1
             tree.counts[path[depth + 1]] += weight
 
@@ -107,10 +114,46 @@ def child_at(tree: Tree, place: int, symbol: int) -> int:
     """Return a place's arc on a symbol, or 0."""
     if place >= 0:
         return wide(tree.arcs[slot_of(tree.keys, key_of(place, symbol, tree.stop + 2))])
-    child = tree.children[-place]
-    while child and tree.symbols[child] != symbol:
-        child = tree.siblings[child]
-    return wide(child)
+    above, side = _find_branch(tree, -place, symbol)
+    return wide(tree.branches[above, side])
+
+
+@inline
+def _find_branch(tree: Tree, parent: int, symbol: int) -> tuple[int, int]:
+    """Return the link that leads to a parent's child on a symbol, or the free one for it."""
+    above, side, bits = wide(parent), wide(_ROOT), wide(symbol)
+    while tree.branches[above, side] and tree.symbols[tree.branches[above, side]] != symbol:
+        above, side, bits = wide(tree.branches[above, side]), bits & 1, bits >> 1
+    return above, side
+
+
+@inline
+def _set_branch(tree: Tree, parent: int, symbol: int, leaf: int) -> None:
+    above, side = _find_branch(tree, parent, symbol)
+    tree.branches[above, side] = leaf
+
+
+@inline
+def _adopt(tree: Tree, place: int, node: int) -> None:
+    """Give a place an arc that it lacks."""
+    parent = node_at(tree, place)
+    tree.siblings[node], tree.children[parent] = tree.children[parent], node
+    if place >= 0:
+        set_arc(tree, place, tree.symbols[node], node)
+    else:
+        tree.branches[node, 0] = tree.branches[node, 1] = 0
+        _set_branch(tree, parent, tree.symbols[node], node)
+
+
+@inline
+def _disown(tree: Tree, place: int, node: int) -> None:
+    """Take back the latest `_adopt`; no other key has yet probed past its slot."""
+    tree.children[node_at(tree, place)] = tree.siblings[node]
+    if place >= 0:
+        slot = slot_of(tree.keys, key_of(place, tree.symbols[node], tree.stop + 2))
+        tree.keys[slot], tree.arcs[slot] = 0, 0
+    else:
+        _set_branch(tree, -place, tree.symbols[node], 0)
 
 
 @inline
@@ -142,8 +185,8 @@ def fold(
     """Send a blue node's arc to a red state, and add its subtree's counts to what lies there.
 
     List the blue nodes that are new or heavier in `changed`, and return how many. A trial
-    instead lists each (place, node, twin, sibling, total, twin's count) in its `journal`, with
-    the values from before the step, for `unfold`.
+    instead lists each (place, node, twin, sibling, total, twin's count, two branches) in its
+    `journal`, with the values from before the step, for `unfold`.
     """
     tree.reds[blue] = red
     stack[0, 0], stack[0, 1] = red, blue
@@ -158,6 +201,7 @@ def fold(
                 entry = journal[listed]
                 entry[0], entry[1], entry[2], entry[3] = place, node, twin, sibling
                 entry[4], entry[5] = total_at(tree, place), tree.counts[twin]
+                entry[6], entry[7] = tree.branches[node, 0], tree.branches[node, 1]
                 listed += 1
             elif place >= 0 and (not twin or tree.reds[twin] == UNDECIDED):
                 changed[listed] = twin if twin else node
@@ -165,10 +209,7 @@ def fold(
             if place >= 0:
                 tree.totals[place] += tree.counts[node]
             if not twin:
-                parent = node_at(tree, place)
-                tree.siblings[node], tree.children[parent] = tree.children[parent], node
-                if place >= 0:
-                    set_arc(tree, place, symbol, node)
+                _adopt(tree, place, node)
             else:
                 tree.counts[twin] += tree.counts[node]
                 if symbol != tree.stop:
@@ -190,10 +231,10 @@ def unfold(tree: Tree, blue: int, journal: Floats) -> tuple[float, int]:
         if place >= 0:
             cost += _restore(tree.totals, place, journal[at, 4])
         if not twin:
-            tree.children[node_at(tree, place)] = tree.siblings[node]
+            _disown(tree, place, node)
             tree.siblings[node] = int(journal[at, 3])
-            if place >= 0:
-                _clear_arc(tree, place, tree.symbols[node])
+            tree.branches[node, 0] = int(journal[at, 6])
+            tree.branches[node, 1] = int(journal[at, 7])
             continue
         growth = _restore(tree.counts, twin, journal[at, 5])
         if tree.symbols[node] == tree.stop:
@@ -216,10 +257,3 @@ def _restore(counts: Floats, at: int, old: float) -> float:
     fall = _n_log_n(counts[at]) - _n_log_n(old)
     counts[at] = old
     return fall
-
-
-@inline
-def _clear_arc(tree: Tree, red: int, symbol: int) -> None:
-    """Take back the latest `set_arc`; no other key has yet probed past its slot."""
-    slot = slot_of(tree.keys, key_of(red, symbol, tree.stop + 2))
-    tree.keys[slot], tree.arcs[slot] = 0, 0
