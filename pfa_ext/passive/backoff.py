@@ -77,19 +77,26 @@ class Backoff(NamedTuple):
 
     def is_unseen(self, stream: Stream) -> Flags:
         """Tell for each event whether its state had to back off."""
-        unseen = np.empty(len(stream.events), bool)
-        _lack_arcs(self._read_only(), self.states_at(stream), stream.events, unseen)
-        return unseen
+        return self.arcs_of(self.states_at(stream), stream.events) < 0
+
+    def arcs_of(self, states: Codes, symbols: Codes) -> Codes:
+        """Return the position of each state's own arc on its symbol, or -1."""
+        arcs = np.empty(len(states), np.int32)
+        _find_arcs(self._read_only(), *self._pairs(states, symbols), arcs)
+        return arcs
 
     def steps(self, states: Codes, symbols: Codes) -> tuple[Floats, Codes]:
         """Return the log probability and the target of each state's step on its symbol."""
+        logs, targets = np.empty(len(states)), np.empty(len(states), np.int32)
+        _steps(self._read_only(), *self._pairs(states, symbols), logs, targets)
+        return logs, targets
+
+    def _pairs(self, states: Codes, symbols: Codes) -> tuple[Codes, Codes]:
         states = checked_indices("the states", states, len(self.fallbacks), dtype=np.int32)
         symbols = checked_indices("the symbols", symbols, self.width, dtype=np.int32)
         if states.ndim != 1 or states.shape != symbols.shape:
             raise ArgumentError("give one row of states, and a symbol for each")
-        logs, targets = np.empty(len(states)), np.empty(len(states), np.int32)
-        _steps(self._read_only(), states, symbols, logs, targets)
-        return logs, targets
+        return states, symbols
 
     def _events(self, stream: Stream) -> Codes:
         if stream.width != self.width:
@@ -147,6 +154,6 @@ def _steps(model: Backoff, states: Codes, symbols: Codes, logs: Floats, targets:
 
 
 @kernel
-def _lack_arcs(model: Backoff, states: Codes, symbols: Codes, lacks: Flags) -> None:
+def _find_arcs(model: Backoff, states: Codes, symbols: Codes, arcs: Codes) -> None:
     for at, state in enumerate(states):
-        lacks[at] = find_arc(model.starts, model.symbols, model.arc_index, state, symbols[at]) < 0
+        arcs[at] = find_arc(model.starts, model.symbols, model.arc_index, state, symbols[at])

@@ -16,13 +16,14 @@ from pfa_ext.passive.counts import Counts
 from pfa_ext.passive.cross_validation import choose_ngram
 from pfa_ext.passive.mixture import Mixture
 from pfa_ext.passive.ngram import ngram
-from pfa_ext.passive.refinement import extend, observed_counts, refine, shrink
+from pfa_ext.passive.refinement import extend, halvings, observed_counts, refine, shrink
 from pfa_ext.passive.smoothing import Fit, Prior, final_fit, predictor
 from pfa_ext.passive.stream import Stream, folds
 
 _STRENGTHS = (4.0, 1.0, 16.0)  # of the prior under which states are first merged
 _FEW_EVENTS = 50_000  # beyond which the prior hardly matters, and the first strength serves
 _MANY_EVENTS = 2_000_000  # beyond which the prefix tree would outgrow the processor's caches
+_FAINT = 0.02  # of the unigram's free energy: a gain under which fewer states are tried too
 _MDI_PRICES = 10 * 0.8 ** np.arange(24)  # nats of the sample's likelihood, for each state saved
 _MDI_CANDIDATES = 64  # trying all states at each of those prices would take quadratic time
 
@@ -52,29 +53,35 @@ def bayes(stream: Stream, settings: Settings) -> Learned:
     """
     prior = Prior.of(stream)
     strengths = _STRENGTHS if len(stream.events) <= _FEW_EVENTS else _STRENGTHS[:1]
-    merged = _best(run_jobs(partial(_merged, stream, prior), strengths, settings.n_jobs))
-    return _finished(stream, [*prior.baselines, merged.counts], prior, settings)
+    merged = run_jobs(partial(_merged, stream, prior), strengths, settings.n_jobs)
+    fits = [final_fit(counts, prior) for counts in (*prior.baselines, *merged)]
+    unigram, best = fits[0], _best(fits)
+    # In words that are mostly noise, some states hold arcs that were sorted by chance. No single
+    # move shows that, as each arc fits the state that it has helped to fill.
+    if best is not unigram and best.free_energy > (1 - _FAINT) * unigram.free_energy:
+        fits += [final_fit(counts, prior) for counts in halvings(stream, best)]
+    return _finished(stream, fits, settings)
 
 
-def _merged(stream: Stream, prior: Prior, strength: float) -> Fit:
+def _merged(stream: Stream, prior: Prior, strength: float) -> Counts:
     """Find the automaton on an even part of a long stream; the whole then only corrects it."""
     parts = math.ceil(len(stream.events) / _MANY_EVENTS)
     _, part = next(folds(stream, parts), (None, stream))
     fit = refine(part, merging.merge_by_evidence(part, prior, strength), prior)
-    return fit if part is stream else extend(stream, fit)
+    return (fit if part is stream else extend(stream, fit)).counts
 
 
 def alergia(stream: Stream, settings: Settings) -> Learned:
     """Run ALERGIA, by default at confidence 0.05."""
     counts = merging.alergia(stream, settings.alpha or 0.05)
-    return _finished(stream, [counts], Prior.of(stream), settings)
+    return _finished(stream, [final_fit(counts, Prior.of(stream))], settings)
 
 
 def mdi(stream: Stream, settings: Settings) -> Learned:
     """Run MDI, by default lowering its threshold for as long as the free energy falls."""
     prior = Prior.of(stream)
     if settings.alpha:
-        return _finished(stream, [merging.mdi(stream, settings.alpha)], prior, settings)
+        return _finished(stream, [final_fit(merging.mdi(stream, settings.alpha), prior)], settings)
     unigram, bigram = (final_fit(counts, prior) for counts in prior.baselines)
     fits = [unigram]  # which is what the highest thresholds give
     for price in _MDI_PRICES:
@@ -88,21 +95,20 @@ def mdi(stream: Stream, settings: Settings) -> Learned:
         size = best.counts.rows.size
         if counts.rows.size > (size + 100 if best is bigram else 3 * size + 10):
             break
-    return _finished(stream, [_best(fits).counts], prior, settings)
+    return _finished(stream, fits, settings)
 
 
 def _best(fits: Iterable[Fit]) -> Fit:
     return min(fits, key=lambda fit: fit.free_energy)
 
 
-def _finished(stream: Stream, automata: list[Counts], prior: Prior, settings: Settings) -> Learned:
+def _finished(stream: Stream, fits: list[Fit], settings: Settings) -> Learned:
     """Take the best automaton. If that is too large, it is shrunk and has to compete again."""
-    fits = [final_fit(counts, prior) for counts in automata]
-    best, limit = _best(fits), settings.max_states or math.inf
-    if best.counts.rows.size > limit:
-        fits.append(final_fit(shrink(stream, best, int(limit)).counts, prior))
-        best = _best(fit for fit in fits if fit.counts.rows.size <= limit)
-    return Learned(best.counts, Mixture([predictor(best)]), prior.bigram, best.free_energy)
+    best, limit = _best(fits), settings.max_states
+    if limit is not None and best.counts.rows.size > limit:
+        shrunk = final_fit(shrink(stream, best, limit).counts, best.prior)
+        best = _best(fit for fit in [*fits, shrunk] if fit.counts.rows.size <= limit)
+    return Learned(best.counts, Mixture([predictor(best)]), best.prior.bigram, best.free_energy)
 
 
 def best_ngram(stream: Stream, settings: Settings) -> Learned:

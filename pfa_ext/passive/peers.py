@@ -62,19 +62,28 @@ class Entrances(NamedTuple):
 
     def main_symbols(self) -> Codes:
         """Return the symbol on which most traffic enters each state."""
-        return _heaviest(self.states, self.symbols, self.traffic, len(self.order))
-
-    def usual_targets(self, counts: Counts) -> Codes:
-        """Return the state that each symbol most widely leads to; rare arcs count for more."""
-        votes = np.asarray(np.bincount(self.of_arc, np.sqrt(counts.rows.counts)), dtype=float)
-        return _heaviest(self.symbols, self.states, votes, len(self.starts) - 1)
+        return _heaviest(self.states, self.symbols, self.traffic, np.zeros_like(self.order))
 
 
-def _heaviest(groups: Codes | Ints, values: Codes | Ints, weights: Floats, size: int) -> Codes:
-    """Return the value of greatest weight in each group, or 0 for an empty group."""
+def usual_targets(counts: Counts, groups: Codes | Ints, defaults: Codes) -> Codes:
+    """Return the state that each group of arcs most widely leads to; rare arcs count for more.
+
+    An arc of group -1 has no vote, and a group without arcs keeps its default.
+    """
+    voters, size = np.flatnonzero(groups >= 0), counts.rows.size
+    keys = groups[voters].astype(np.int64) * size + counts.targets[voters]
+    keys, of_voter = np.unique(keys, return_inverse=True)
+    votes = np.asarray(np.bincount(of_voter, np.sqrt(counts.rows.counts[voters])), dtype=float)
+    return _heaviest(keys // size, keys % size, votes, defaults)
+
+
+def _heaviest(
+    groups: Codes | Ints, values: Codes | Ints, weights: Floats, defaults: Codes
+) -> Codes:
+    """Return the value of greatest weight in each group, or the default of an empty group."""
     order = np.lexsort((-weights, groups))
     present, first = np.unique(groups[order], return_index=True)
-    best = np.zeros(size, np.int32)
+    best = defaults.copy()
     best[present.astype(int)] = values[order[first]]
     return best
 

@@ -7,6 +7,7 @@ weighs every decision again on all the data, makes the moves that pay, and count
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -58,12 +59,24 @@ def shrink(stream: Stream, fit: Fit, max_states: int) -> Fit:
     """Merge the states that are missed least until few enough are left, and settle the arcs."""
     run = _recount(stream, fit)
     while (excess := run.fit.counts.rows.size - max_states) > 0:
-        targets, gains = _merges(stream, run, run.fit.entrances.everyone(), math.inf)
-        chosen = np.argsort(-gains, kind="stable")[: math.ceil(min(excess / 3, len(gains) / 6))]
-        run = _reroute(stream, _merged(stream, run, chosen, targets), room=0)
+        run = _thinned(stream, run, math.ceil(min(excess / 3, run.fit.counts.rows.size / 6)))
     for _ in range(2):  # a merge may have cut off several states
         run = _reroute(stream, run, room=max_states - run.fit.counts.rows.size)
     return run.fit
+
+
+def halvings(stream: Stream, fit: Fit) -> Iterator[Counts]:
+    """Merge the half of the states that are missed least, again and again."""
+    run = _recount(stream, fit)
+    while run.fit.counts.rows.size > 2:
+        run = _thinned(stream, run, run.fit.counts.rows.size // 2)
+        yield run.fit.counts
+
+
+def _thinned(stream: Stream, run: _Run, number: int) -> _Run:
+    targets, gains = _merges(stream, run, run.fit.entrances.everyone(), math.inf)
+    chosen = np.argsort(-gains, kind="stable")[:number]
+    return _reroute(stream, _merged(stream, run, chosen, targets), room=0)
 
 
 def observed_counts(stream: Stream, model: Backoff) -> tuple[Counts, Codes]:

@@ -22,7 +22,7 @@ from pfa_ext.passive.backoff import Backoff, step
 from pfa_ext.passive.counts import Counts, Rows
 from pfa_ext.passive.evidence import log_evidence
 from pfa_ext.passive.ngram import kneser_ney, levels
-from pfa_ext.passive.peers import Entrances, Peers, shortlist
+from pfa_ext.passive.peers import Entrances, Peers, shortlist, usual_targets
 from pfa_ext.passive.stream import Stream
 from pfa_ext.passive.structure import structure_cost
 
@@ -90,7 +90,7 @@ def smooth(counts: Counts, prior: Prior) -> Fit:
     """Give each state its posterior mean row."""
     rows, entrances = counts.rows, Entrances.of(counts, prior.bigram.width)
     main_symbols = entrances.main_symbols()
-    model = _stacked(counts, prior, main_symbols, entrances.usual_targets(counts))
+    model = _stacked(counts, prior, main_symbols)
     portions = entrances.traffic / rows.totals[entrances.states]
     is_minor = entrances.symbols != main_symbols[entrances.states]
     parents = _Parents(
@@ -136,16 +136,23 @@ def _voted(votes: Floats) -> Floats:
     return np.asarray((votes + 0.5) / (votes + 0.5).sum())
 
 
-def _stacked(counts: Counts, prior: Prior, main_symbols: Codes, usual_targets: Codes) -> Backoff:
-    """Put the n-grams' states after the automaton's, with arcs that lead back into those."""
-    rows, ngrams = counts.rows, prior.left_out
+def _stacked(counts: Counts, prior: Prior, main_symbols: Codes) -> Backoff:
+    """Put the n-grams' states after the automaton's, with arcs that lead back into those.
+
+    After a step that its state never saw, a run resumes where the last two symbols usually lead,
+    or else the last one.
+    """
+    rows, ngrams, contexts = counts.rows, prior.left_out, prior.contexts[main_symbols]
+    by_symbol = usual_targets(counts, rows.symbols, np.zeros(ngrams.width, np.int32))
+    pairs = ngrams.arcs_of(contexts[rows.sources], rows.symbols)
+    by_pair = usual_targets(counts, pairs, by_symbol[ngrams.symbols])
     arcs = (
         np.concatenate([rows.starts, rows.starts[-1] + ngrams.starts[1:]]),
         np.concatenate([rows.symbols, ngrams.symbols]),
-        np.concatenate([counts.targets, usual_targets[ngrams.symbols]]),
+        np.concatenate([counts.targets, by_pair]),
         np.concatenate([np.zeros(len(rows.symbols)), ngrams.logs]),
     )
-    fallbacks = np.concatenate([prior.contexts[main_symbols], ngrams.fallbacks])
+    fallbacks = np.concatenate([contexts, ngrams.fallbacks])
     fallbacks[fallbacks >= 0] += rows.size
     log_rests = np.concatenate([np.zeros(rows.size), ngrams.log_rests])
     return Backoff.of(arcs, fallbacks, log_rests, 0, ngrams.width)
