@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import workloads as w
@@ -26,6 +27,21 @@ def growth():
     for make in (w.words, w.hidden_markov):
         small, large = (measure_call(pfa_ext.learn, make(size)) for size in (10**6, 10**7))
         yield make.__name__, *small, *large, large[0] / small[0], large[1] / small[1]
+
+
+def alphabet_growth():
+    """Ten times the symbols over ten times the tokens should take about ten times as long."""
+    sources = {"uniform": w.noise, "Zipf": partial(w.noise, exponent=1), "bigram": w.vocabulary}
+    for name, make in sources.items():
+        samples = [make(size, size // 10) for size in (10**4, 10**5)]
+        calls = {
+            method: [partial(pfa_ext.learn, sample, method) for sample in samples]
+            for method in ("bayes", "alergia", "mdi")
+        }
+        calls["anomalies"] = [partial(pfa_ext.learn(each).anomalies, each) for each in samples]
+        for operation, pair in calls.items():
+            small, large = (timed(call, 3)[0] for call in pair)
+            yield operation, name, small, large, large / small
 
 
 def large_runs(data):
@@ -59,6 +75,8 @@ def main():
     print_table(["start-up", "CPU s", "peak MB"], start_up())
     header = ["source", "10^6: CPU s", "MB", "10^7: CPU s", "MB", "time ratio", "memory ratio"]
     print_table(header, growth())
+    header = ["a token for ten symbols", "source", "10^4: CPU s", "10^5: CPU s", "ratio"]
+    print_table(header, alphabet_growth())
     print_table(["pfa-ext learn", "CPU s", "peak MB"], large_runs(data))
     print_table(["10^6 symbols", "ms", "accepts_input loop, ms", "ratio"], batches())
 

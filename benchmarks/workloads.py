@@ -86,13 +86,22 @@ def hidden_markov(symbols):
 
 
 @functools.cache
-def vocabulary(symbols):
-    """Words over 10,000 tokens, where each token has its own Zipf law of followers."""
+def noise(symbols, tokens, exponent=0):
+    """Words of ten independent tokens, under a Zipf law; with exponent 0 that is uniform."""
     rng, size = np.random.default_rng(0), symbols // 10
-    steps = rng.zipf(1.5, (size, 10)) % 10_000
+    law = rng.permutation(np.arange(1.0, tokens + 1) ** -exponent)
+    codes = rng.choice(tokens, 10 * size, p=law / law.sum())
+    return Sample.from_codes(range(tokens), codes, np.arange(size + 1) * 10)
+
+
+@functools.cache
+def vocabulary(symbols, tokens=10_000):
+    """Words over many tokens, where each token has its own Zipf law of followers."""
+    rng, size = np.random.default_rng(0), symbols // 10
+    steps = rng.zipf(1.5, (size, 10)) % tokens
     for column in range(1, 10):
-        steps[:, column] = (31 * steps[:, column - 1] + 997 * steps[:, column]) % 10_000
-    return Sample.from_codes(range(10_000), steps.ravel(), np.arange(size + 1) * 10)
+        steps[:, column] = (31 * steps[:, column - 1] + 997 * steps[:, column]) % tokens
+    return Sample.from_codes(range(tokens), steps.ravel(), np.arange(size + 1) * 10)
 
 
 @functools.cache

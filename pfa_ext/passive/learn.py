@@ -44,7 +44,8 @@ def learn(
     weights
         A fractional count for each word.
     alpha
-        ALERGIA's confidence (0.05), or MDI's divergence a state (by the free energy).
+        ALERGIA's confidence (0.05), or MDI's divergence a state (by the free energy, in a search
+        that limits the states with which a node is compared).
     order
         The n of "ngram" and "blend", by default chosen on held-out words.
 

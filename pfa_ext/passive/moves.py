@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pfa_ext.core.arrays import Codes, Floats, Ints
+from pfa_ext.core.arrays import Codes, Flags, Floats, Ints
 from pfa_ext.core.compiled import kernel, wide
+from pfa_ext.core.parallel import run_stoppable
 from pfa_ext.passive.backoff import Backoff, step
 from pfa_ext.passive.counts import Rows
 from pfa_ext.passive.evidence import log_evidence
@@ -76,13 +77,16 @@ def best_moves(
     paths = _Paths(cell_at, rows.sources, np.log(without_own / (1 - own)))
     candidates, gains = np.empty((size, tries), np.int32), np.empty((size, tries))
     left_out = fit.model._replace(logs=np.concatenate([paths.left_out, fit.model.logs[len(own) :]]))
-    _first_gains(fit.model, left_out, groups, hopeless, candidates, gains)
+    steps = len(stream.events) * tries * _HORIZON
+    run_stoppable(
+        _first_gains, fit.model, left_out, groups, hopeless, candidates, gains, steps=steps
+    )
 
     totals = groups.rows.totals
     rates = np.where(candidates[:, 0] >= 0, np.minimum(1, _PROBES / totals.clip(1)), 0.0)
     later, followed = np.zeros_like(gains), np.zeros(size)
     probes = _Probes(groups.group_at, rates, np.zeros(size), followed)
-    _later_gains(stream, fit.model, paths, probes, candidates, later)
+    run_stoppable(_later_gains, stream, fit.model, paths, probes, candidates, later, steps=steps)
     gains += later * np.divide(totals, followed, np.zeros(size), where=followed > 0)[:, None]
     best = gains.argmax(axis=1)
     return candidates[np.arange(size), best], gains[np.arange(size), best]
@@ -113,10 +117,13 @@ def _first_gains(
     hopeless: float,
     candidates: Codes,
     gains: Floats,
+    stop: Flags,
 ) -> None:
     """Shortlist states for each group by its events alone, not yet by what follows them."""
     rows, peers = groups.rows, groups.peers
     for group, home in enumerate(groups.homes):
+        if stop[0]:
+            return
         first, end = rows.starts[group], rows.starts[group + 1]
         symbols, counts = rows.symbols[first:end], rows.counts[first:end]
         choices, scores = candidates[group], gains[group]
@@ -137,7 +144,13 @@ def _first_gains(
 
 @kernel
 def _later_gains(
-    stream: Stream, model: Backoff, paths: _Paths, probes: _Probes, candidates: Codes, gains: Floats
+    stream: Stream,
+    model: Backoff,
+    paths: _Paths,
+    probes: _Probes,
+    candidates: Codes,
+    gains: Floats,
+    stop: Flags,
 ) -> None:
     """Run on from each candidate beside the present run, until the two meet."""
     events, (group_at, rates, credits, followed) = stream.events, probes
@@ -145,6 +158,8 @@ def _later_gains(
         end = stream.offsets[word + 1]
         for start in range(stream.offsets[word], end):
             group = group_at[start]
+            if stop[0]:
+                return
             if group < 0:
                 continue
             credits[group] += rates[group] * weight

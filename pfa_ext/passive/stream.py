@@ -39,7 +39,7 @@ class Stream(NamedTuple):
         """Return the words with other weights, without those of weight 0."""
         kept = np.flatnonzero(weights)
         if len(kept) == len(weights):
-            return self._replace(weights=weights)
+            return self._replace(weights=weights.copy())  # writable, as kernels were compiled for
         positions, offsets = row_positions(self.offsets, kept)
         return Stream(self.events[positions], offsets, weights[kept], self.stop)
 

@@ -28,6 +28,37 @@ def test_a_finding_says_where_the_word_went_wrong_and_what_was_expected():
     assert unbilled.score < stolen.score
 
 
+@pytest.mark.parametrize("threshold", [float("nan"), np.float32("nan"), None, "3"])
+def test_a_threshold_that_is_no_number_is_refused(threshold):
+    with pytest.raises(PfaError, match="threshold must be a number"):
+        MODEL.anomalies([PAID], threshold)
+
+
+def test_a_rate_of_nan_is_refused():
+    with pytest.raises(PfaError, match="between 0 and 1"):
+        MODEL.anomaly_threshold([PAID] * 200, float("nan"))
+
+
+def test_repeated_words_keep_their_own_ids_when_others_pass():
+    words = {PAID: 2, ("ship",): 2, BILLED: 1, ("bill",): 1}
+    assert [found.id for found in MODEL.anomalies(words, 3)] == ["3", "4", "6"]
+    assert MODEL.anomalies(words, float("inf")) == []
+
+
+@pytest.mark.parametrize("method", ["bayes", "alergia", "ngram", "blend"])
+@pytest.mark.parametrize("tokens", [1, 5, 60])
+def test_what_was_expected_is_the_head_of_the_whole_row(method, tokens):
+    rng = np.random.default_rng(tokens)
+    words = (rng.zipf(1.3, (400, 6)).cumsum(axis=1) % tokens).tolist()
+    model = learn(words[:300], method, order=3 if method in ("ngram", "blend") else None)
+    tested = [*words[300:], [0, 99, 99]]
+    for word, found in zip(tested, model.anomalies(tested), strict=True):
+        row = model.next_symbol_distribution(word[: found.position])
+        head = sorted(row.values(), reverse=True)[:3]
+        assert list(found.expected.values()) == [p for p in head if p >= head[0] / 20]
+        assert found.expected.items() <= row.items()
+
+
 def test_a_familiar_word_scores_its_largest_surprise():
     assert MODEL.anomaly_scores([BILLED])[0] == pytest.approx(-np.log(3 / 8), abs=0.01)
 

@@ -100,6 +100,11 @@ def test_states_with_equal_rows_are_told_apart_by_their_futures():
     assert learn(source.sample(3000, seed=0)).automaton.support == source.support
 
 
+def test_after_an_unseen_step_the_last_two_symbols_name_the_state():
+    model = learn({"xab1": 300, "yb2": 900, "za3": 300})  # b mostly leads to 2, but ab to 1
+    assert model.next_symbol_distribution("zab")["1"] > 0.9
+
+
 def test_one_long_word_is_enough():
     model = learn(["aab" * 333_334])
     assert model.bits_per_symbol(["aab" * 1000]) < 0.02
@@ -161,6 +166,10 @@ def test_a_large_alphabet_costs_no_square(monkeypatch):
         (["a"], {"max_states": 0}, "max_states"),
         (["a"], {"alpha": 0.1}, "alpha belongs"),
         (["a"], {"method": "alergia", "alpha": 3}, "at most 1"),
+        (["a"], {"method": "alergia", "alpha": math.nan}, "alpha must"),
+        (["a"], {"method": "mdi", "alpha": math.nan}, "alpha must"),
+        (["a"], {"max_states": math.nan}, "max_states"),
+        (["a"], {"weights": [math.nan]}, "finite"),
         (["a"], {"order": 2}, "order belongs"),
         (["a"], {"weights": [1e300]}, "weights count words"),
     ],

@@ -2,6 +2,7 @@
 
 import copy
 import math
+import random
 from collections import Counter, defaultdict
 from fractions import Fraction
 
@@ -71,9 +72,17 @@ def words_of(seed):
     return list(SDFA.random(3, "ab", density=0.8, seed=seed).sample(150, seed=seed))
 
 
+def wide_words(seed):
+    """Words over a dozen letters, of which a few are frequent."""
+    rng, letters = random.Random(seed), "abcdefghijkl"
+    laws = [rng.sample([1 / rank**2 for rank in range(1, 13)], 12) for _ in range(3)]
+    return ["".join(rng.choices(letters, law)[0] for law in laws) for _ in range(150)]
+
+
 @pytest.mark.parametrize("seed", range(8))
 @pytest.mark.parametrize("alpha", [0.05, 0.9])
-def test_alergia_is_as_published(seed, alpha):
+@pytest.mark.parametrize("words_of", [words_of, wide_words])
+def test_alergia_is_as_published(seed, alpha, words_of):
     def compatible(automaton, q, r):
         one, two = automaton.counts[q], automaton.counts[r]
         bound = math.sqrt(math.log(2 / alpha) / 2) * (one.total() ** -0.5 + two.total() ** -0.5)
@@ -89,8 +98,10 @@ def test_alergia_is_as_published(seed, alpha):
 
 
 @pytest.mark.parametrize("seed", range(6))
-@pytest.mark.parametrize("alpha", [0.004, 0.012])
-def test_mdi_is_as_published(seed, alpha):
+@pytest.mark.parametrize(
+    ("words_of", "alpha"), [(words_of, 0.004), (words_of, 0.012), (wide_words, 0.03)]
+)
+def test_mdi_is_as_published(seed, alpha, words_of):
     def accepts(before, arc, red):
         after = before.merged(arc, red)
         divergence = (before.log_likelihood() - after.log_likelihood()) / 150
