@@ -17,12 +17,13 @@ from pfa_ext.passive.cross_validation import choose_ngram
 from pfa_ext.passive.mixture import Mixture
 from pfa_ext.passive.ngram import ngram
 from pfa_ext.passive.refinement import extend, halvings, observed_counts, refine, shrink
-from pfa_ext.passive.smoothing import Fit, Prior, final_fit, predictor
+from pfa_ext.passive.smoothing import Fit, Prior, final_fit, predictor, smooth
 from pfa_ext.passive.stream import Stream, folds
 
 _STRENGTHS = (4.0, 1.0, 16.0)  # of the prior under which states are first merged
 _FEW_EVENTS = 50_000  # beyond which the prior hardly matters, and the first strength serves
 _MANY_EVENTS = 2_000_000  # beyond which the prefix tree would outgrow the processor's caches
+_FAR_BEHIND = 0.1  # of the bigram's free energy: a gap that refinement seldom closes
 _FAINT = 0.02  # of the unigram's free energy: a gain under which fewer states are tried too
 _MDI_PRICES = 10 * 0.8 ** np.arange(24)  # nats of the sample's likelihood, for each state saved
 _MDI_CANDIDATES = 64  # trying all states at each of those prices would take quadratic time
@@ -52,9 +53,8 @@ def bayes(stream: Stream, settings: Settings) -> Learned:
     The search is greedy, so the automata of the unigram and of the bigram compete too.
     """
     prior = Prior.of(stream)
-    strengths = _STRENGTHS if len(stream.events) <= _FEW_EVENTS else _STRENGTHS[:1]
-    merged = run_jobs(partial(_merged, stream, prior), strengths, settings.n_jobs)
-    fits = [final_fit(counts, prior) for counts in (*prior.baselines, *merged)]
+    automata = [*prior.baselines, *_searched(stream, prior, settings.n_jobs)]
+    fits = [final_fit(counts, prior) for counts in automata]
     unigram, best = fits[0], _best(fits)
     # In words that are mostly noise, some states hold arcs that were sorted by chance. No single
     # move shows that, as each arc fits the state that it has helped to fill.
@@ -63,12 +63,18 @@ def bayes(stream: Stream, settings: Settings) -> Learned:
     return _finished(stream, fits, settings)
 
 
-def _merged(stream: Stream, prior: Prior, strength: float) -> Counts:
-    """Find the automaton on an even part of a long stream; the whole then only corrects it."""
-    parts = math.ceil(len(stream.events) / _MANY_EVENTS)
-    _, part = next(folds(stream, parts), (None, stream))
-    fit = refine(part, merging.merge_by_evidence(part, prior, strength), prior)
-    return (fit if part is stream else extend(stream, fit)).counts
+def _searched(stream: Stream, prior: Prior, n_jobs: int) -> list[Counts]:
+    """Find automata on an even part of a long stream; the whole then only corrects them."""
+    _, part = next(folds(stream, math.ceil(len(stream.events) / _MANY_EVENTS)), (None, stream))
+    strengths = _STRENGTHS if len(stream.events) <= _FEW_EVENTS else _STRENGTHS[:1]
+    merged = run_jobs(partial(merging.merge_by_evidence, part, prior), strengths, n_jobs)
+    starts = [smooth(counts, prior) for counts in merged]
+    bigram = smooth(observed_counts(part, prior.bigram)[0], prior)
+    if bigram.free_energy < _best(starts).free_energy:  # each symbol is too rare to merge well
+        limit = (1 + _FAR_BEHIND) * bigram.free_energy
+        starts = [bigram, *(fit for fit in starts if fit.free_energy < limit)]
+    fits = run_jobs(partial(refine, part), starts, n_jobs)
+    return [(fit if part is stream else extend(stream, fit)).counts for fit in fits]
 
 
 def alergia(stream: Stream, settings: Settings) -> Learned:

@@ -18,7 +18,7 @@ from pfa_ext.passive.counts import Counts, arrivals, relabel, tally
 from pfa_ext.passive.criteria import FRESH
 from pfa_ext.passive.moves import FEW, Groups, best_moves, split_gains
 from pfa_ext.passive.peers import Entrances, Peers
-from pfa_ext.passive.smoothing import Fit, Prior, smooth
+from pfa_ext.passive.smoothing import Fit, smooth
 from pfa_ext.passive.stream import Stream
 
 _STATE_COST = 2.0  # nats that a state has to earn, and each rare arc with a target of its own
@@ -34,9 +34,9 @@ class _Run(NamedTuple):
     cell_at: Codes
 
 
-def refine(stream: Stream, counts: Counts, prior: Prior) -> Fit:
+def refine(stream: Stream, fit: Fit) -> Fit:
     """Improve an automaton until its free energy stops falling."""
-    run = _recount(stream, smooth(counts, prior))
+    run = _recount(stream, fit)
     for _ in range(_MAX_ROUNDS):
         before = run.fit.free_energy
         run = _merge(stream, _reroute(stream, run, room=math.inf), any_symbol=False)
