@@ -71,8 +71,9 @@ def _searched(stream: Stream, prior: Prior, n_jobs: int) -> list[Counts]:
     starts = [smooth(counts, prior) for counts in merged]
     bigram = smooth(observed_counts(part, prior.bigram)[0], prior)
     if bigram.free_energy < _best(starts).free_energy:  # each symbol is too rare to merge well
+        smaller = (fit for fit in starts if fit.counts.rows.size < bigram.counts.rows.size)
         limit = (1 + _FAR_BEHIND) * bigram.free_energy
-        starts = [bigram, *(fit for fit in starts if fit.free_energy < limit)]
+        starts = [bigram, *(fit for fit in smaller if fit.free_energy < limit)]
     fits = run_jobs(partial(refine, part), starts, n_jobs)
     return [(fit if part is stream else extend(stream, fit)).counts for fit in fits]
 
