@@ -7,6 +7,7 @@ weighs every decision again on all the data, makes the moves that pay, and count
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -16,8 +17,8 @@ from pfa_ext.passive.backoff import Backoff
 from pfa_ext.passive.counts import Counts, arrivals, relabel, tally
 from pfa_ext.passive.criteria import FRESH
 from pfa_ext.passive.moves import FEW, Groups, best_moves, split_gains
-from pfa_ext.passive.peers import Peers
-from pfa_ext.passive.smoothing import Fit, Prior, smooth
+from pfa_ext.passive.peers import Entrances, Peers
+from pfa_ext.passive.smoothing import Fit, smooth
 from pfa_ext.passive.stream import Stream
 
 _STATE_COST = 2.0  # nats that a state has to earn, and each rare arc with a target of its own
@@ -33,9 +34,9 @@ class _Run(NamedTuple):
     cell_at: Codes
 
 
-def refine(stream: Stream, counts: Counts, prior: Prior) -> Fit:
+def refine(stream: Stream, fit: Fit) -> Fit:
     """Improve an automaton until its free energy stops falling."""
-    run = _recount(stream, smooth(counts, prior))
+    run = _recount(stream, fit)
     for _ in range(_MAX_ROUNDS):
         before = run.fit.free_energy
         run = _merge(stream, _reroute(stream, run, room=math.inf), any_symbol=False)
@@ -56,21 +57,31 @@ def _settle(stream: Stream, run: _Run) -> _Run:
 
 def shrink(stream: Stream, fit: Fit, max_states: int) -> Fit:
     """Merge the states that are missed least until few enough are left, and settle the arcs."""
-    if fit.counts.rows.size <= max_states:
-        return fit
     run = _recount(stream, fit)
     while (excess := run.fit.counts.rows.size - max_states) > 0:
-        targets, gains = _merges(stream, run, run.fit.entrances.everyone(), math.inf)
-        chosen = np.argsort(-gains, kind="stable")[: math.ceil(min(excess / 3, len(gains) / 6))]
-        run = _reroute(stream, _merged(stream, run, chosen, targets), room=0)
+        run = _thinned(stream, run, math.ceil(min(excess / 3, run.fit.counts.rows.size / 6)))
     for _ in range(2):  # a merge may have cut off several states
         run = _reroute(stream, run, room=max_states - run.fit.counts.rows.size)
     return run.fit
 
 
+def halvings(stream: Stream, fit: Fit) -> Iterator[Counts]:
+    """Merge the half of the states that are missed least, again and again."""
+    run = _recount(stream, fit)
+    while run.fit.counts.rows.size > 2:
+        run = _thinned(stream, run, run.fit.counts.rows.size // 2)
+        yield run.fit.counts
+
+
+def _thinned(stream: Stream, run: _Run, number: int) -> _Run:
+    targets, gains = _merges(stream, run, run.fit.entrances.everyone(), math.inf)
+    chosen = np.argsort(-gains, kind="stable")[:number]
+    return _reroute(stream, _merged(stream, run, chosen, targets), room=0)
+
+
 def observed_counts(stream: Stream, model: Backoff) -> tuple[Counts, Codes]:
     """Return the arcs that a stream takes through a model, and the one that each event takes."""
-    rows, cell_at = tally(stream, model.states_at(stream.events), len(model.fallbacks))
+    rows, cell_at = tally(stream, model.states_at(stream), len(model.fallbacks))
     _, targets = model.steps(rows.sources.astype(np.int32), rows.symbols)
     visited = np.flatnonzero(np.diff(rows.starts))
     order = np.concatenate([[model.initial], visited[visited != model.initial]])
@@ -141,12 +152,22 @@ def _merges(stream: Stream, run: _Run, peers: Peers, hopeless: float) -> tuple[C
         rows=rows,
         group_at=state_at,
         homes=np.arange(rows.size, dtype=np.int32),
-        home_priors=-_STATE_COST * (1 + own_choices),
+        home_priors=-_STATE_COST * (1 + own_choices) - _sorting_costs(entrances),
         lists=np.minimum(entrances.main_symbols(), len(peers.starts) - 2),  # or the only list
         rank_limits=entrances.ranks,
         peers=peers,
     )
     return best_moves(stream, fit, cell_at, groups, tries=12, hopeless=hopeless)
+
+
+def _sorting_costs(entrances: Entrances) -> Floats:
+    """Return the nats that it takes to name the rare symbols that enter each state.
+
+    Such a symbol was sent wherever its few successors fit best, so they fit there even in noise.
+    """
+    is_rare = np.bincount(entrances.symbols, entrances.traffic)[entrances.symbols] < FEW
+    ways = np.bincount(entrances.states)
+    return np.asarray(np.bincount(entrances.states, is_rare) * np.log(ways.sum() / ways))
 
 
 def _merged(stream: Stream, run: _Run, chosen: Ints, targets: Codes) -> _Run:
