@@ -12,7 +12,7 @@ import typer
 from pfa_ext.cli.inputs import ModelFile, load_distribution, read_to_judge
 from pfa_ext.cli.options import Data, read_data, reads_data
 from pfa_ext.cli.output import remark, write_csv
-from pfa_ext.core.errors import ArgumentError
+from pfa_ext.core.errors import ArgumentError, require_threshold
 from pfa_ext.core.printable import counted
 
 if TYPE_CHECKING:
@@ -50,8 +50,8 @@ def command(
         raise ArgumentError("--normal sets the threshold; give either that or --threshold")
     if normal is None and (false_alarm_rate is not None or (only_flagged and threshold is None)):
         raise ArgumentError("flagging needs a threshold; give --normal with normal sequences")
-    if threshold is not None and math.isnan(threshold):
-        raise ArgumentError("--threshold must be a number, not nan")
+    if threshold is not None:
+        require_threshold(threshold)
     scorer = load_distribution(model)
     is_grammar = kind_of_model(scorer) == "grammar"
     rows_of = _grammar_rows if is_grammar else _automaton_rows

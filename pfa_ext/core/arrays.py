@@ -1,6 +1,6 @@
 """Array types, and the ragged layout (flat values plus offsets) that samples and tables share."""
 
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,12 +9,6 @@ Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]
 Codes: TypeAlias = NDArray[np.int32]
 Flags: TypeAlias = NDArray[np.bool_]
-
-
-def frozen(values: NDArray[Any]) -> NDArray[Any]:
-    """Return a flat array that nobody can write to: kernels trust what was once validated."""
-    is_frozen = isinstance(values.base, bytes) and not values.flags.writeable
-    return values if is_frozen else np.frombuffer(values.tobytes(), values.dtype)
 
 
 def offsets_of(lengths: ArrayLike) -> Ints:

@@ -1,6 +1,8 @@
 """The family of exceptions. Each message names the cause, the place and the mend."""
 
+import math
 from numbers import Real
+from typing import SupportsFloat
 
 from automata.base.exceptions import AutomatonException
 
@@ -43,6 +45,13 @@ def require_count(name: str, value: object, least: int = 0) -> int:
     if index is None or isinstance(value, bool) or index() < least:
         raise ArgumentError(f"{name} must be a whole number of at least {least}, not {value!r}")
     return int(index())
+
+
+def require_threshold(threshold: object) -> float:
+    """Refuse NaN, which no score exceeds, so that every word would pass for normal."""
+    if not isinstance(threshold, SupportsFloat) or math.isnan(threshold):
+        raise ArgumentError(f"the threshold must be a number, not {threshold!r}")
+    return float(threshold)
 
 
 def require_tolerance(tolerance: object) -> None:

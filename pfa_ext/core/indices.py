@@ -14,21 +14,29 @@ MAX_CODES = 2**31 - 1
 """How many symbols 32 bits can number."""
 
 
+def frozen(values: NDArray[Any]) -> NDArray[Any]:
+    """Return the values in an array that nothing can make writable."""
+    if isinstance(values.base, bytes) and values.flags.c_contiguous:
+        return values
+    flat = np.frombuffer(values.tobytes(), values.dtype)
+    return flat if values.ndim == 1 else flat.reshape(values.shape)
+
+
 def checked_indices(
     name: str, values: ArrayLike, size: int, *, least: int = 0, dtype: DTypeLike = np.int64
 ) -> NDArray[Any]:
-    """Return a copy of positions from `least` up to `size`, which nothing can make writable."""
+    """Return positions from `least` up to `size`, frozen."""
     given = np.asarray(values)
     if given.size and (given.dtype.kind not in "iu" or given.min() < least or given.max() >= size):
         raise ArgumentError(
             f"{name} must be whole numbers from {least} to {size - 1}, but they run from "
             f"{given.min()} to {given.max()}; build the model or the sample anew"
         )
-    return np.frombuffer(given.astype(dtype, copy=False).tobytes(), dtype).reshape(given.shape)
+    return frozen(given.astype(dtype, copy=False))
 
 
 def checked_offsets(values: ArrayLike, total: int) -> Ints:
-    """Return a read-only copy of where each word starts among `total` symbols."""
+    """Return where each word starts among `total` symbols, frozen."""
     offsets = checked_indices("the offsets", values, total + 1)
     if offsets.ndim != 1 or not len(offsets) or (np.diff(offsets) < 0).any():
         raise ArgumentError("the offsets must be one non-decreasing row; build the sample anew")

@@ -13,8 +13,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pfa_ext.core.alphabet import Alphabet, Symbol, Word, is_frame
-from pfa_ext.core.arrays import Codes, Flags, Floats, Ints, frozen, offsets_of, row_positions
+from pfa_ext.core.arrays import Codes, Flags, Floats, Ints, offsets_of, row_positions
 from pfa_ext.core.errors import ArgumentError, WeightError
+from pfa_ext.core.indices import checked_indices, checked_offsets, frozen
 from pfa_ext.core.seeds import Seed, generator
 from pfa_ext.core.words import coded, entries_of
 
@@ -82,11 +83,13 @@ class Sample:
         text: bool = False,
     ) -> Sample:
         """Build a sample from flat positions in `symbols`. With `text`, words are strings."""
-        flat = _indices("codes", codes, len(symbols))
-        bounds = _indices("offsets", offsets, len(flat) + 1).astype(np.int64, copy=False)
-        if not len(bounds) or bounds[0] or bounds[-1] != len(flat) or (np.diff(bounds) < 0).any():
-            raise ArgumentError(f"offsets must rise from 0 to the number of codes, {len(flat)}")
-        alphabet, ordered = _in_canonical_order(symbols, flat.astype(np.int32, copy=False))
+        flat = checked_indices("the codes", codes, len(symbols), dtype=np.int32)
+        bounds = checked_offsets(offsets, flat.size)
+        if flat.shape != (bounds[-1],) or bounds[0]:
+            raise ArgumentError(
+                f"the offsets must run from 0 to {flat.size}, over one row of codes"
+            )
+        alphabet, ordered = _in_canonical_order(symbols, flat)
         counts, is_text = np.ones(len(bounds) - 1, np.int64), np.full(len(bounds) - 1, text)
         return cls.__new__(cls)._fill(alphabet, ordered, bounds, counts, is_text, ids, {})
 
@@ -205,12 +208,14 @@ class Sample:
 
     def select(self, entries: Ints, counts: Ints | None = None) -> Sample:
         """Return the sample of the given entries, over the same alphabet and without ids."""
-        entries = _indices("entries", entries, len(self.counts)).astype(np.int64, copy=False)
-        counts = self.counts[entries] if counts is None else _indices("counts", counts, 2**53)
-        if len(counts) != len(entries):
-            raise ArgumentError(f"there are {len(counts)} counts for {len(entries)} entries")
+        entries = checked_indices("the entries", entries, len(self.counts))
+        counts = (
+            self.counts[entries] if counts is None else checked_indices("the counts", counts, 2**53)
+        )
+        if entries.ndim != 1 or counts.shape != entries.shape:
+            raise ArgumentError("give one row of entries, and one count for each")
         positions, offsets = row_positions(self.offsets, entries)
-        arrays = self.codes[positions], offsets, counts.astype(np.int64), self._is_text[entries]
+        arrays = self.codes[positions], offsets, counts, self._is_text[entries]
         return Sample.__new__(Sample)._fill(self.alphabet, *arrays, None, self.reading)
 
     def distinct(self, weights: ArrayLike | None = None) -> Distinct:
@@ -303,17 +308,6 @@ def _read_frame(frame: Any, **options: Any) -> Sample:
     from pfa_ext.formats.samples import read_sample  # a frame takes the route that a file takes
 
     return read_sample(frame, **options)
-
-
-def _indices(name: str, values: ArrayLike, end: int) -> NDArray[Any]:
-    """Return a flat array of whole numbers from 0 up to, but not including, `end`."""
-    array = np.asarray(values)
-    if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
-        raise ArgumentError(f"{name} must be a flat sequence of whole numbers")
-    if array.size and (array.min() < 0 or array.max() >= end):
-        at = int(np.argmax((array < 0) | (array >= end)))
-        raise ArgumentError(f"{name}[{at}] is {array[at]}, and must be from 0 to {end - 1}")
-    return array
 
 
 def _lexicographic(codes: Codes, offsets: Ints, symbols: int) -> tuple[Ints, Flags]:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pfa_ext.core.errors import ArgumentError, PfaError
+from pfa_ext.core.errors import ArgumentError, PfaError, require_threshold
 from pfa_ext.core.files import PathLike, write_atomically
 from pfa_ext.drawing.render import format_of
 from pfa_ext.drawing.style import BLUE, GREY, INK, SERIES, VERMILION, tint
@@ -71,7 +71,7 @@ def plot_anomaly_scores(
     """Plot each sequence's score, in order. Those strictly above the threshold are flagged."""
     values = _numbers(scores, "the scores")
     places = np.arange(1, len(values) + 1)
-    flagged = values > (np.inf if threshold is None else threshold)
+    flagged = values > (np.inf if threshold is None else require_threshold(threshold))
     ax = _axes(ax, path, "sequence", "anomaly score")
     points: dict[str, Any] = {"linestyle": "", "rasterized": len(values) > _MANY_POINTS}
     ax.plot(places[~flagged], values[~flagged], marker=".", color=tint(BLUE, 0.7), **points)

@@ -7,14 +7,14 @@ import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from itertools import chain, compress, repeat
-from typing import Any, NamedTuple, SupportsFloat
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from pfa_ext.automaton.sdfa import SDFA
 from pfa_ext.core.alphabet import END
 from pfa_ext.core.arrays import Codes, Flags, Floats, Ints
-from pfa_ext.core.errors import ArgumentError
+from pfa_ext.core.errors import ArgumentError, require_threshold
 from pfa_ext.core.sample import Sample
 from pfa_ext.core.weights import log_weight
 from pfa_ext.passive.likeliest import likeliest_outcomes
@@ -62,7 +62,7 @@ def smoothed_scores(
 
 def findings(sample: Sample, steps: Steps, threshold: float = -math.inf) -> list[Finding]:
     """Explain each word whose score is strictly above the threshold, in the sample's order."""
-    is_flagged = steps.scores > _checked_threshold(threshold)
+    is_flagged = steps.scores > require_threshold(threshold)
     firsts = steps.offsets[:-1]
     worst = _worst_steps(steps.surprises, steps.offsets)[is_flagged]
     codes = np.insert(sample.codes, sample.offsets[1:], len(sample.alphabet))[worst]
@@ -78,15 +78,6 @@ def findings(sample: Sample, steps: Steps, threshold: float = -math.inf) -> list
     words = chain.from_iterable(map(repeat, entries, sample.counts[is_flagged].tolist()))
     names = compress(sample.ids, np.repeat(is_flagged, sample.counts).tolist())
     return [Finding(name, *fields) for name, fields in zip(names, words, strict=True)]
-
-
-def _checked_threshold(threshold: float) -> float:
-    """Refuse NaN, which no score exceeds, so that every word would pass for normal."""
-    if not isinstance(threshold, SupportsFloat) or math.isnan(threshold):
-        raise ArgumentError(
-            f"the threshold must be a number, not {threshold!r}; anomaly_threshold gives one"
-        )
-    return float(threshold)
 
 
 def likeliest(outcomes: Sequence[Any], chances: Floats) -> dict[Any, float]:

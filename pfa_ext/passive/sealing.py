@@ -6,7 +6,7 @@ import numpy as np
 
 from pfa_ext.core.arrays import Codes, Floats, Ints
 from pfa_ext.core.errors import ModelError
-from pfa_ext.core.indices import checked_indices, checked_offsets, checked_vector
+from pfa_ext.core.indices import checked_indices, checked_offsets, checked_vector, frozen
 from pfa_ext.passive.backoff import Backoff
 from pfa_ext.passive.counts import Counts, Rows
 from pfa_ext.passive.mixture import Mixture
@@ -55,7 +55,7 @@ def _arcs(
 
 
 def _floats(name: str, values: Floats, size: int) -> Floats:
-    return np.frombuffer(checked_vector(name, values, size).tobytes())
+    return frozen(checked_vector(name, values, size))
 
 
 def _is_acyclic(fallbacks: Codes) -> bool:

@@ -31,6 +31,11 @@ def test_only_scores_strictly_above_the_threshold_are_flagged(ax):
     assert points(plot_anomaly_scores([1, 2, 3], 2, ax=ax))[:2] == [[[1, 1], [2, 2]], [[3, 3]]]
 
 
+def test_a_threshold_of_nan_is_refused(ax):
+    with pytest.raises(PfaError, match="must be a number"):
+        plot_anomaly_scores([1, 2, 3], float("nan"), ax=ax)
+
+
 def test_measured_points_take_the_colour_of_their_line(ax):
     plot_slopes({"weak": {2: 12, 3: Fraction(51, 2)}}, {"weak": {2: 12.1}}, ax=ax)
     assert points(ax) == [[[2, 12], [3, 25.5]], [[2, 12.1]]]

@@ -44,7 +44,10 @@ READ = {
     "offset apart": ({"time": STAMPS[::-1], "tz": ["+04:00", "+02:00", "-05:00"]}, SHUFFLED),
     "clock on a null day": ({"Date": DAY, "Time": [f"1899-12-30 {h}" for h in HOURS]}, SHUFFLED),
     "French clock": ({"Date": DAY, "Heure": ["9h00", "10h00", "11h00"]}, SHUFFLED),
-    "sequence within a day": ({"date": DAY, "_SORTING": [10, 20, 30]}, SHUFFLED),
+    "sequence within a day": (
+        {"date": [*DAY[:2], "2024-02-01"], "_SORTING": [10, 20, 30]},
+        SHUFFLED,
+    ),
     "numbered from the newest": ({"time": [STAMPS[0], *STAMPS[:2]], "index": [3, 2, 1]}, REVERSED),
     "units": ({"year": [2023, 2024, 2024], "month": [12, 1, 2], "day": [5, 9, 1]}, SHUFFLED),
     "units and a clock": (
@@ -65,6 +68,7 @@ ASKED = {
     "clock alone": ({"Time": MIDNIGHT}, IN_ORDER),
     "clock alone, shuffled": ({"Time": HOURS}, SHUFFLED),
     "duration alone": ({"time": [30, 5, 12]}, IN_ORDER),
+    "sequence beside a date of the export": ({"date": DAY, "index": [3, 1, 2]}, IN_ORDER),
     "sequence alone": ({"step_no": [1, 2, 3]}, SHUFFLED),
     "duration beside a date": ({"date": DAY, "talk_time": ["00:30", "00:05", "00:10"]}, IN_ORDER),
     "some other day": ({"hired": ["2024-03-01", "2023-12-01", "2024-01-15"]}, IN_ORDER),
@@ -150,3 +154,8 @@ def test_a_file_that_is_sorted_by_activity_is_not_taken_for_orderly(by):
     log, _ = orderly(UNIX[0] + np.random.default_rng(0).integers(10**6, size=120))
     expected = log.sort_values("modified").groupby("case").activity.agg(tuple).rename(str)
     assert traces(log.sort_values(by, ascending=False)) == dict(expected)
+
+
+def test_a_footer_does_not_hide_the_numbers_above_it(file):
+    text = table(*READ["units and a clock"]).set_index("Month").to_csv() + "3 rows\n"
+    assert traces(file("log.csv", text)) == TRUE

@@ -30,6 +30,7 @@ _DURATION = (
 _OTHER_DATE = r"\b(due|deadline|birth|expir|valid|target|plan|promis|expect|estimat|eta\b|last log)"
 
 _UNITS = ("year", "month", "day", "hour", "minute", "second")
+_NUMERAL = re.compile(r"\d+(\.0)?")
 _BARE_HOUR = re.compile(r"(^|\dT|\d )\d\d?:[\d:.]+$")
 _MARK = re.compile(r"(?i)[ap]m|[-+]\d\d:\d\d")
 _TIME_LIKE = re.compile(r"(?=.*\b(19|20)\d\d\b)(?=.*\d:\d\d).{,50}")
@@ -103,16 +104,16 @@ def _of_columns(frame: pd.DataFrame, names: list[str], reading: Reading) -> Cloc
 def nominated(frame: pd.DataFrame, glance: dict[str, list[str]], reading: Reading) -> list[Clock]:
     """Return every clock that a table may have, with each time of day joined to its date."""
     names = list(frame.columns)
-    clocks = _of_units(frame)
+    numerals = {name for name in names if glance[name] and _NUMERAL.fullmatch(glance[name][0])}
+    clocks = _of_units(frame, numerals)
     for name, after in zip_longest(names, names[1:]):
         if clocks and name in clocks[0].names:
             continue
         if _may_be_time(name, glance[name], reading) and not _is_marks(glance[name]):
             is_open = _BARE_HOUR.search(glance[name][0]) and _is_marks(glance.get(after, []))
             clocks.append(_of_columns(frame, [name, after] if is_open else [name], reading))
-        elif re.search(_COUNTER, _words(name)) and frame[name].dtype.kind in "iuf":
-            keys = frame[name].to_numpy(float, na_value=np.nan)
-            clocks.append(Clock([name], {NUMBER: keys}, "counter", False))
+        elif re.search(_COUNTER, _words(name)) and name in numerals:
+            clocks.append(Clock([name], {NUMBER: _numbers(frame[name])}, "counter", False))
     days = [clock for clock in clocks if clock.is_days]
 
     def kinship(hour: str, day: Clock) -> tuple[int, bool, float]:
@@ -125,18 +126,14 @@ def nominated(frame: pd.DataFrame, glance: dict[str, list[str]], reading: Readin
     return [a for a in clocks if not any(set(a.names) < set(b.names) for b in clocks)]
 
 
-def _of_units(frame: pd.DataFrame) -> list[Clock]:
+def _of_units(frame: pd.DataFrame, numerals: set[str]) -> list[Clock]:
     """Return the date or the time of day that columns of years, months, hours and so on make."""
     last_words = {_words(name).rpartition(" ")[2]: name for name in frame.columns}
-    units = {
-        unit: last_words[unit]
-        for unit in _UNITS
-        if unit in last_words and frame[last_words[unit]].dtype.kind in "iuf"
-    }
+    units = {unit: last_words[unit] for unit in _UNITS if last_words.get(unit) in numerals}
     is_date = units.keys() >= set(_UNITS[:3])
     if not is_date and units.keys() - {"second"} != {"hour", "minute"}:
         return []
-    parts = pd.DataFrame({unit: frame[name] for unit, name in units.items()}, dtype=float)
+    parts = pd.DataFrame({unit: _numbers(frame[name]) for unit, name in units.items()})
     parts = parts if is_date else parts.assign(year=1900, month=1, day=1)
     keys = pd.to_datetime(parts, errors="coerce").to_numpy()
     is_sure = is_date and not re.search(_OTHER_DATE, _words(units["year"]))
@@ -144,6 +141,11 @@ def _of_units(frame: pd.DataFrame) -> list[Clock]:
         list(units.values()), {times.NATIVE: keys}, "date" if is_date else "clock", is_sure
     )
     return [clock] if clock.is_missing.mean() < 0.5 else []
+
+
+def _numbers(column: pd.Series[Any]) -> Keys:
+    """Return a column's numbers, which are text where a footer stood below them."""
+    return pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
 
 
 def _is_marks(texts: list[str]) -> bool:

@@ -48,7 +48,8 @@ def performances(rows: Rows, names: list[str], cases: Labels, activities: Labels
         raise ArgumentError(
             f"lifecycle must be 'all', 'complete' or one of {listed(stages.values)}"
         )
-    goes_on |= _among(stages, ["none"]) & (activities.codes < 0)  # marks an empty case
+    is_mark = _among(stages, ["none"]) & (activities.codes < 0)
+    rows.leave_out(is_mark, "mark", " of an empty case", is_loss=False)
     if goes_on.any():
         reading.found["lifecycle_column"] = [name]
     why = f" whose {name!r} ends no activity; {option('lifecycle', 'all')} keeps them"

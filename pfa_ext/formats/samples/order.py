@@ -130,7 +130,7 @@ class _Order:
 
     def refines(self, clock: Clock, leads: list[Clock]) -> bool:
         """Tell a counter that agrees with the leads, and so settles their ties."""
-        if not self.is_counter(clock):
+        if not (self.is_counter(clock) and self.varies(leads[0])):
             return False
         return not len(self.falls(self.sorted(self.in_file, [clock]), leads[0].keys))
 
@@ -251,10 +251,8 @@ class _Order:
 
     def require_no_doubt(self, order: Ints, leads: list[Clock], doubtful: list[Clock]) -> None:
         """Ask where a clock alone, or a number that may be a duration, contradicts the file."""
-        first = leads[0].names if leads else []
-        doubtful = [
-            c for c in doubtful if c.kind != "counter" or (not leads and self.is_counter(c))
-        ]
+        first, is_still = leads[0].names if leads else [], not any(map(self.varies, leads))
+        doubtful = [c for c in doubtful if c.kind != "counter" or (is_still and self.is_counter(c))]
         for clock in doubtful:
             falls = [self.falls(order, keys, leads) for keys in clock.readings.values()]
             if all(map(len, falls)):
