@@ -146,3 +146,8 @@ def test_a_total_in_the_column_of_activities_is_a_question(file):
 
 def test_a_total_can_be_kept(file):
     assert traces(file("log.csv", "case,activity\n1,a\nTotal,2\n"), footer=0)["Total"] == ("2",)
+
+
+def test_a_stream_has_its_rules_and_footers_too(file):
+    path = file("log.csv", "activity,user\n----,----\nOrder,Ana\nPay,Bo\nPrinted today,\n")
+    assert traces(path, case=False, footer=1) == TRUE

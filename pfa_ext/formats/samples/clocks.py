@@ -153,6 +153,11 @@ def _is_marks(texts: list[str]) -> bool:
     return bool(texts) and all(map(_MARK.fullmatch, texts))
 
 
+def names_of(clocks: list[Clock]) -> list[str]:
+    """Return the columns of some clocks."""
+    return list(dict.fromkeys(name for clock in clocks for name in clock.names))
+
+
 def is_named(clock: Clock) -> bool:
     """Tell whether a clock's name says that it is one."""
     return re.search(_TIME, _words(clock.names[0])) is not None

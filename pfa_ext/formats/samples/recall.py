@@ -22,7 +22,8 @@ def readings(source: str, given: dict[str, Any], model: Any) -> list[Reading]:
     if model is None:
         return [Reading(source, **given)]
     spelling = "characters" if " " in model.alphabet.index else "tokens"
-    known = {"symbols": getattr(model, "symbols", None) or spelling} | getattr(model, "reading", {})
+    known: dict[str, Any] = {"symbols": getattr(model, "symbols", None) or spelling}
+    known |= getattr(model, "reading", {})
     vocabulary = "\n".join(map(str, model.alphabet))
     tries = []
     for names in (MEANING, MEANING + FORM) if known.keys() & FORM else (MEANING,):

@@ -62,18 +62,18 @@ class Rows:
         if case:
             is_header = cases.where(lambda name: key(name) == key(case), among=is_header)
         self.leave_out(is_header, "repeated header", is_loss=False)
-        if case:
-            is_rule = activities.where(lambda name: _RULE.fullmatch(str(name)), empty=True)
-            is_figure = activities.where(lambda name: _FIGURE.fullmatch(str(name)), empty=True)
-            if 2 * np.count_nonzero(is_figure) > len(is_figure) + 1:  # the activities are codes
-                is_figure = (activities.codes < 0) | cases.where(_TOTAL.match, among=is_figure)
-            self.leave_out(cases.where(_RULE.fullmatch, among=is_rule), "rule", is_loss=False)
-            self.leave_out(self._footer(cases, activities, is_figure), "row", " as a footer")
-            if self.reading.footer != 0:
-                self.leave_out(cases.where(_TOTAL.search, among=is_figure), "row", " of totals")
-            if case in cases.values:
-                is_name = cases.codes == cases.values.index(case)
-                self.refuse(is_name, f"{case!r} is both a column's name and a case; {NO_HEADER}")
+        is_rule = activities.where(lambda name: _RULE.fullmatch(str(name)), empty=bool(case))
+        is_rule = cases.where(_RULE.fullmatch, among=is_rule) if case else is_rule
+        self.leave_out(is_rule, "rule", is_loss=False)
+        is_figure = activities.where(lambda name: _FIGURE.fullmatch(str(name)), empty=True)
+        if 2 * np.count_nonzero(is_figure) > len(is_figure) + 1:  # the activities are codes
+            is_figure = (activities.codes < 0) | cases.where(_TOTAL.match, among=is_figure)
+        self.leave_out(self._footer(cases, activities, is_figure), "row", " as a footer")
+        if self.reading.footer != 0:
+            self.leave_out(cases.where(_TOTAL.search, among=is_figure), "row", " of totals")
+        if case in cases.values:
+            is_name = cases.codes == cases.values.index(case)
+            self.refuse(is_name, f"{case!r} is both a column's name and a case; {NO_HEADER}")
 
     def _footer(self, cases: Labels, activities: Labels, is_figure: Flags) -> Flags:
         """Flag the last rows of each file that are like no row above, in their id or activity."""
