@@ -16,7 +16,10 @@ from automata.fa.nfa import NFA
 
 from pfa_ext.automaton.host import respelled
 from pfa_ext.core.alphabet import UNKNOWN, Alphabet
-from pfa_ext.core.errors import WordError
+from pfa_ext.core.errors import LimitError, WordError
+
+MAX_REPETITIONS = 10**6
+"""The largest count in braces. Each repetition is a state."""
 
 _TOKEN = re.compile(
     r"""(?P<open>\((?:\?:)?) | (?P<close>\)) | (?P<infix>[|&^])
@@ -75,6 +78,10 @@ def _for_host(regex: str, stand_in: Callable[[re.Match[str]], str]) -> str:
             if token["mode"] == "+":  # a lazy repetition matches the same whole words
                 raise re.error(f"{token[0]} is possessive; drop the +, or repeat a group")
             piece = token["count"]
+            if any(float(count) > MAX_REPETITIONS for count in re.findall(r"\d+", piece)):
+                raise LimitError(
+                    f"{piece:.30} is past the limit of {MAX_REPETITIONS:,} repetitions"
+                )
             if _NEVER.fullmatch(piece):  # the host would allow one repetition
                 del pieces[operand:]
                 piece = "()"

@@ -8,7 +8,7 @@ from automata.fa.nfa import NFA
 
 from pfa_ext import SDFA, Grammar, prefix_tree
 from pfa_ext.automaton.patterns import pattern_dfa
-from pfa_ext.core.errors import WordError
+from pfa_ext.core.errors import LimitError, WordError
 from pfa_ext.queries import AutomatonOracle
 from tests.examples import G, path_weight, words_up_to
 
@@ -190,3 +190,8 @@ def test_an_oracle_takes_the_option_that_its_refusal_names():
 
 def test_a_dfa_may_read_more_symbols_than_the_model_has():
     assert G.probability_of(DFA.universal_language({"a", "b", "z"})) == 1
+
+
+def test_a_huge_repetition_is_refused():
+    with pytest.raises(LimitError, match="limit of 1,000,000 repetitions"):
+        G.probability_of("a{1,99999999999999999999}")

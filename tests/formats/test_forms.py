@@ -28,10 +28,11 @@ def random_log(rng, has_ties):
     steps, events = rng.sample(STEPS, rng.randint(3, len(STEPS))), []
     gaps = rng.choice([[2, 5, 9], [3, 40, 300], [30, 700, 4000]]) + [0] * has_ties
     first = datetime(2023, 1, 1) + timedelta(days=rng.randrange(700))
-    for case in range(1, rng.randint(4, 25)):
+    for case in range(1, rng.choice([2, 4, 12, 25])):
         time = first + timedelta(minutes=rng.randrange(rng.choice([600, 90_000])))
-        for _ in range(rng.randint(2, 7)):
-            time += timedelta(minutes=rng.choice(gaps))
+        for step in range(rng.randint(2, 7)):
+            gap = rng.choice(gaps) if events[1:] or not step else 1  # some step shows the direction
+            time += timedelta(minutes=gap)
             events.append((name(case), rng.choice(steps), time))
     return events
 
@@ -51,7 +52,8 @@ def time_columns(rng):
     )
     day = {rng.choice(DATE_NAMES): lambda time: time.strftime(date)}
     hour = {rng.choice(CLOCK_NAMES): lambda time: time.strftime(clock)}
-    return rng.choice([{name: stamp}, {name: stamp}, day | hour, day | {name: stamp}])
+    span = {"Start Time": stamp, "End Time": lambda time: stamp(time + timedelta(minutes=1))}
+    return rng.choice([{name: stamp}, {name: stamp}, day | hour, day | {name: stamp}, span])
 
 
 def frame_of(events, order, rng):
@@ -63,6 +65,8 @@ def frame_of(events, order, rng):
         "Cost": lambda case: round(rng.uniform(1, 900), 2),
         "Duration": lambda case: rng.randrange(500),
         "Due Date": lambda case: f"2025-03-{10 + len(case)}",
+        "Urgent": lambda case: rng.choice(["yes", "no"]),
+        "Zip": lambda case: 10_000 + 613 * len(case) + ord(case[-1]),
         "Status": lambda case: "Completed" if case[-1] < "7" else "Running",
     }
     others = dict(rng.sample(list(others.items()), rng.randint(0, 3)))
@@ -83,6 +87,10 @@ def frame_of(events, order, rng):
 
 
 def saved(frame, names, rng, file):
+    if rng.random() < 0.1:
+        return file("log.parquet", frame.to_parquet())
+    if rng.random() < 0.1:
+        return file("log.jsonl", frame.to_json(orient="records", lines=True).encode())
     text = io.StringIO()
     writer = csv.writer(
         text,

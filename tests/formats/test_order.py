@@ -48,6 +48,7 @@ READ = {
         {"date": [*DAY[:2], "2024-02-01"], "_SORTING": [10, 20, 30]},
         SHUFFLED,
     ),
+    "id within a day": ({"date": [*DAY[:2], "2024-02-01"], "id": [71, 75, 90]}, SHUFFLED),
     "numbered from the newest": ({"time": [STAMPS[0], *STAMPS[:2]], "index": [3, 2, 1]}, REVERSED),
     "units": ({"year": [2023, 2024, 2024], "month": [12, 1, 2], "day": [5, 9, 1]}, SHUFFLED),
     "units and a clock": (

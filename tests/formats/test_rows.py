@@ -151,3 +151,13 @@ def test_a_total_can_be_kept(file):
 def test_a_stream_has_its_rules_and_footers_too(file):
     path = file("log.csv", "activity,user\n----,----\nOrder,Ana\nPay,Bo\nPrinted today,\n")
     assert traces(path, case=False, footer=1) == TRUE
+
+
+def test_ends_before_their_starts_show_a_file_that_runs_backward(file):
+    rows = "".join(f"1,{a},{s},2024-01-05\n" for a in ("Pay", "Order") for s in ("end", "start"))
+    assert traces(file("log.csv", "case,activity,phase,date\n" + rows)) == TRUE
+
+
+def test_a_flag_that_comes_in_pairs_does_not_hide_the_lifecycle(file):
+    rows = "".join(f"1,{step},no,start\n1,{step},yes,end\n" for step in "abc")
+    assert traces(file("log.csv", "case,activity,paid,phase\n" + rows)) == {"1": tuple("abc")}

@@ -21,7 +21,7 @@ from pfa_ext.formats.samples.times import NUMBER, UNIX, Keys, Readings
 # Each is searched in a name's words, in lower case.
 _DATE = r"stamp|datum|\b(start|end|event|log)?(date|day)(time)?\b"
 _TIME = _DATE + r"|zeit|time\b|\b(ts|year|month|hour|minute|clock|created|when|epoch|at$|^t$)\b"
-_COUNTER = r"\b(seq|sequence|sort\w*|step|position|index|event (id|no|nr|number))\b"
+_COUNTER = r"\b(seq|sequence|sort\w*|step|position|index|event (id|no|nr|number))\b|^(id|row|line)$"
 _NO_TIME = r"\b(id|no|nr|number|zone|by|version|amount|price|cost|size|bytes|phone)$"
 _DURATION = (
     r"duration|elapsed|dauer|\b(wait|process|respon|lead|cycle|servic|run|total|spent|taken|idle"

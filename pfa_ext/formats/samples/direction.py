@@ -36,7 +36,9 @@ def with_ties_settled(line: Timeline, leads: list[Clock]) -> tuple[Ints, bool]:
 def _is_upward(line: Timeline, order: Ints, leads: list[Clock]) -> Flags:
     """Flag the rows of the files that run newest first. It matters only where events tie."""
     told, files = line.reading.newest_first, line.rows.table.files[line.used]
-    is_hint = "newest_first" in line.reading.recalled
+    is_hint = "newest_first" in line.reading.recalled  # which only serves where the times do not
+    if told is None and line.rows.ends_come_first:
+        told, is_hint = True, True
     ties = line.ties(order, leads)
     if (told is not None and not is_hint) or not (leads and ties.any()):
         return np.full(len(files), bool(told and not (is_hint and leads)))

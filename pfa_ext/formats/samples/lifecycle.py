@@ -26,7 +26,7 @@ _LAST_WORD = re.compile(r"(?<=[a-z])[A-Z][a-z]+$|(?<=[_.])[A-Za-z]+$")  # TaskSt
 _SURELY, _PERHAPS = 0.8, 0.5  # the share of starts that meet an end
 _MOST_WORDS, _MOST_STAGES = 20, 4  # in a lifecycle of known words, and of others
 _FEWEST_PAIRS = 3  # that cannot be chance
-_CASES = 500  # enough to tell
+_CASES, _ROWS = 500, 5000  # enough to tell
 
 
 def performances(rows: Rows, names: list[str], cases: Labels, activities: Labels) -> Labels:
@@ -52,6 +52,7 @@ def performances(rows: Rows, names: list[str], cases: Labels, activities: Labels
     rows.leave_out(is_mark, "mark", " of an empty case", is_loss=False)
     if goes_on.any():
         reading.found["lifecycle_column"] = [name]
+        rows.ends_come_first = _ends_come_first(goes_on[rows.is_used], cases.codes[rows.is_used])
     why = f" whose {name!r} ends no activity; {option('lifecycle', 'all')} keeps them"
     rows.leave_out(goes_on, "event", why)
     endings = np.where(is_plain | ~rows.is_used, -1, stages.codes)
@@ -67,6 +68,7 @@ def _column(rows: Rows, names: list[str], cases: Labels, activities: Labels) -> 
     is_told = reading.lifecycle or (given and "lifecycle_column" not in reading.recalled)
     some = np.flatnonzero(rows.is_used & (bool(by_name) or cases.codes < _CASES))
     pairs = pd.factorize(cases.codes[some] * len(activities.values) + activities.codes[some])[0]
+    doubt = None
     for name in names:
         if name not in by_name and (by_name or not _may_be_stages(table.glance[name])):
             continue
@@ -81,7 +83,9 @@ def _column(rows: Rows, names: list[str], cases: Labels, activities: Labels) -> 
         if (is_standard or is_paired) and _among(stages, _KNOWN, empty=True).all():
             return name
         if by_name or share >= _PERHAPS or _is_doubled(pairs, stages):
-            raise table.error(some[np.argmax(stages.codes >= 0)], _question(rows, name, stages))
+            doubt = table.error(some[np.argmax(stages.codes >= 0)], _question(rows, name, stages))
+    if doubt is not None:
+        raise doubt
     return None
 
 
@@ -92,6 +96,12 @@ def _share_that_ends(pairs: Ints, stages: Labels, is_named: bool) -> float:
         return float(is_named)
     ends = ~starts & ~_among(stages, ["none"], empty=True)
     return max(_matched(pairs, stages.codes == code, ends) for code in set(stages.codes[starts]))
+
+
+def _ends_come_first(goes_on: Flags, cases: Ints) -> bool:
+    """Tell whether all cases begin with an end, and most close with a start."""
+    rows = pd.Series(goes_on[:_ROWS]).groupby(cases[:_ROWS])
+    return bool(not rows.first().any() and rows.last().mean() > _PERHAPS)
 
 
 def _may_be_stages(texts: list[str]) -> bool:

@@ -27,6 +27,7 @@ class Rows:
     def __init__(self, table: Table, reading: Reading) -> None:
         self.table, self.reading = table, reading
         self.is_used = np.ones(len(table.frame), bool)
+        self.ends_come_first = False  # in a lifecycle, which shows that the file runs backward
 
     def leave_out(self, flags: Flags, noun: str, why: str = "", is_loss: bool = True) -> None:
         """Stop using some rows, and say so."""
@@ -105,7 +106,7 @@ def _odd_rows(cases: Labels, activities: Labels, uses: Ints, rows: Ints) -> int:
             return False
         is_new = forms[at] not in forms[:-size] and ids.count(ids[at]) == 1
         is_total = code >= 0 and _TOTAL.fullmatch(str(activities.values[code])) is not None
-        return is_new or is_total or not ids[at]
+        return is_new or (is_total and ids[at] != ids[at - 1]) or not ids[at]
 
     sizes = range(min(_LONGEST_FOOTER, len(rows) - 1), 0, -1)
     return next((n for n in sizes if all(is_odd(at, n) for at in range(-n, 0))), 0)
