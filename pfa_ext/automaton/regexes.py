@@ -54,6 +54,8 @@ def regex_dfa(regex: str, alphabet: Alphabet, on_lack: Callable[[str], None]) ->
 
     try:
         dfa = DFA.from_nfa(NFA.from_regex(_for_host(regex, stand_in)))
+    except LimitError:
+        raise
     except (AutomatonException, RegexException, re.error) as error:
         raise WordError(
             f"{regex!r} is not a regex over the symbols {reprlib.repr(alphabet.symbols)}: {error}"
