@@ -10,7 +10,6 @@ import typer
 from pfa_ext.cli.inputs import ModelFile, load_distribution
 from pfa_ext.cli.output import cell, plain, remark, write_csv
 from pfa_ext.core.alphabet import UNKNOWN
-from pfa_ext.formats.samples.recall import spells_characters
 
 
 def command(
@@ -22,6 +21,8 @@ def command(
 
     Where a token holds a space, a line would not show its ends, so they come as an event table.
     """
+    from pfa_ext.formats.samples.recall import spells_characters
+
     source = load_distribution(model)
     words: list[Any] = list(source.sample(number, seed=seed))
     texts = {symbol: plain(symbol) for symbol in source.alphabet}

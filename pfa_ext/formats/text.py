@@ -71,21 +71,24 @@ def decode(data: bytes, source: PathLike, encoding: str | None = None) -> str:
     """Return bytes as text, without byte-order marks and with `\\n` ending each line."""
     try:
         text = data.decode(encoding or "utf-8")
-        fault = text.find("\0")
     except LookupError:
         raise ArgumentError(f"there is no encoding {encoding!r}; {ENCODING}") from None
     except UnicodeError as error:
-        fault = getattr(error, "start", 0)
-    if fault >= 0:
-        line = data.count(b"\n", 0, fault) + 1
-        raise FormatError(
-            f"{source}, line {line}: this is not {encoding or 'UTF-8'} text; "
-            f"save the file as UTF-8, or where it holds sequences {ENCODING}"
-        )
+        above = data.count(b"\n", 0, getattr(error, "start", 0))
+        raise _not_text(source, above + 1, encoding) from None
+    if "\0" in text:
+        raise _not_text(source, text.count("\n", 0, text.index("\0")) + 1, encoding)
     text = text.removeprefix("\ufeff").replace("\n\ufeff", "\n")  # joined files keep each mark
     for end in _LINE_ENDS if "\r" in text else ():
         text = text.replace(end, "\n")
     return text
+
+
+def _not_text(source: PathLike, line: int, encoding: str | None) -> FormatError:
+    return FormatError(
+        f"{source}, line {line}: this is not {encoding or 'UTF-8'} text; "
+        f"save the file as UTF-8, or where it holds sequences {ENCODING}"
+    )
 
 
 def read_text(path: PathLike, encoding: str | None = None) -> str:

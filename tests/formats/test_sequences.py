@@ -138,6 +138,7 @@ def test_trees_give_their_leaves(file):
         ("w.txt", b"", "holds no sequences"),
         ("w.txt", "a b\ncafé x\n".encode("latin-1"), "line 2.*UTF-8"),
         ("w.txt", "a b\n".encode("utf-16-le"), "UTF-8"),
+        ("w.txt", "éé éé\néé éé\na\0".encode(), "line 3.*UTF-8"),
         ("w.gz", gzip.compress(b"a b\n" * 99)[:-9], "damaged gzip"),
         ("model.json", b'{"a": 1}', "not a file of sequences"),
     ],
