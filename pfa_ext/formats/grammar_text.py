@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import contextlib
 
+from pfa_ext.core.alphabet import normalized
 from pfa_ext.core.errors import PfaError
 from pfa_ext.formats import johnson, pcfg
 from pfa_ext.formats.notes import Tell
-from pfa_ext.formats.text import normalized, split_lines
+from pfa_ext.formats.text import split_lines
 from pfa_ext.grammar.model import Grammar
 
 _EXACT = "#= "

@@ -14,13 +14,13 @@ from pfa_ext.automaton.mass import require_stochastic
 from pfa_ext.core.alphabet import Alphabet, Outcome
 from pfa_ext.core.arrays import Codes, Floats, Ints, offsets_of, owners_of
 from pfa_ext.core.errors import FormatError
-from pfa_ext.core.linear import strong_components
 from pfa_ext.formats.native_values import decode_label, encode_label, field, records
 from pfa_ext.formats.samples.reading import checked
 from pfa_ext.passive.backoff import Backoff
 from pfa_ext.passive.counts import Counts, Rows
 from pfa_ext.passive.mixture import Mixture
 from pfa_ext.passive.model import LearnedModel
+from pfa_ext.passive.sealing import is_acyclic
 
 _TOLERANCE = 1e-9
 
@@ -90,9 +90,7 @@ def _predictor(fields: dict[str, Any], stop: int) -> Backoff:
     size, initial = len(fallbacks), field(fields, "initial_state", int)
     _require(0 <= initial < size, "initial_state", "must be one of the predictor's states")
     _require(np.all((fallbacks >= -1) & (fallbacks < size)), "fallbacks", "name a missing state")
-    chains = strong_components([[state] if state >= 0 else [] for state in fallbacks.tolist()])
-    has_cycle = any(len(chain) > 1 for chain in chains) or np.any(fallbacks == np.arange(size))
-    _require(not has_cycle, "fallbacks", "must not form a cycle")
+    _require(is_acyclic(fallbacks), "fallbacks", "must not form a cycle")
     arcs = _arcs(fields, "arcs", stop, size, initial)
     _require(
         np.all(log_rests <= _TOLERANCE) and np.all(arcs[3] <= _TOLERANCE),

@@ -7,7 +7,6 @@ import io
 import zlib
 from pathlib import Path
 
-from pfa_ext.core.alphabet import normalized as normalized
 from pfa_ext.core.errors import ArgumentError, FormatError, LimitError
 from pfa_ext.core.files import PathLike
 

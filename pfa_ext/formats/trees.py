@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from pfa_ext.core.alphabet import normalized
 from pfa_ext.core.errors import FormatError
 from pfa_ext.core.files import PathLike
-from pfa_ext.formats.text import normalized, read_text
+from pfa_ext.formats.text import read_text
 from pfa_ext.grammar.tree import Tree, parse_trees
 
 

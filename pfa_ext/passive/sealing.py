@@ -35,7 +35,7 @@ def _predictor(stop: int, part: Backoff) -> Backoff:
     initial = int(checked_indices("the initial state", part.initial, size))
     fallbacks = checked_indices("the fallbacks", part.fallbacks, size, least=-1, dtype=np.int32)
     _require(fallbacks.shape == (size,), "needs one fallback a state")
-    _require(_is_acyclic(fallbacks), "has fallbacks that form a cycle")
+    _require(is_acyclic(fallbacks), "has fallbacks that form a cycle")
     part = Backoff.of(
         arcs, fallbacks, _floats("the rests", part.log_rests, size), initial, stop + 2
     )
@@ -58,7 +58,7 @@ def _floats(name: str, values: Floats, size: int) -> Floats:
     return frozen(checked_vector(name, values, size))
 
 
-def _is_acyclic(fallbacks: Codes) -> bool:
+def is_acyclic(fallbacks: Codes) -> bool:
     """Tell whether every chain ends in -1, by doubling the number of links that are followed."""
     reached = np.append(fallbacks, -1)
     for _ in range(len(fallbacks).bit_length()):

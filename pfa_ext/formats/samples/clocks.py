@@ -22,7 +22,9 @@ from pfa_ext.formats.samples.times import NUMBER, UNIX, Keys, Readings
 _DATE = r"stamp|datum|\b(start|end|event|log)?(date|day)(time)?\b"
 _TIME = _DATE + r"|zeit|time\b|\b(ts|year|month|hour|minute|clock|created|when|epoch|at$|^t$)\b"
 _COUNTER = r"\b(seq|sequence|sort\w*|step|position|index|event (id|no|nr|number))\b|^(id|row|line)$"
-_NO_TIME = r"\b(id|no|nr|number|zone|by|version|amount|price|cost|size|bytes|phone)$"
+_NO_TIME = (
+    r"\b(id|no|nr|number|zone|by|version|amount|price|cost|size|bytes|phone)$|duration|elapsed"
+)
 _DURATION = (
     r"duration|elapsed|dauer|\b(wait|process|respon|lead|cycle|servic|run|total|spent|taken|idle"
     r"|exec|cpu|life|talk|handl|effort|length|work|hours)"
@@ -136,7 +138,7 @@ def _of_units(frame: pd.DataFrame, numerals: set[str]) -> list[Clock]:
     parts = pd.DataFrame({unit: _numbers(frame[name]) for unit, name in units.items()})
     parts = parts if is_date else parts.assign(year=1900, month=1, day=1)
     keys = pd.to_datetime(parts, errors="coerce").to_numpy()
-    is_sure = is_date and not re.search(_OTHER_DATE, _words(units["year"]))
+    is_sure = is_date and _is_of_events(units["year"])
     clock = Clock(
         list(units.values()), {times.NATIVE: keys}, "date" if is_date else "clock", is_sure
     )
@@ -163,13 +165,18 @@ def is_named(clock: Clock) -> bool:
     return re.search(_TIME, _words(clock.names[0])) is not None
 
 
+def _is_of_events(name: str) -> bool:
+    """Tell a date's name from that of a due date, a birthday and the like."""
+    return re.search(_OTHER_DATE, _words(name)) is None
+
+
 def _words(name: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name).strip().lower()
 
 
 def _may_be_time(name: str, glance: list[str], reading: Reading) -> bool:
     words, texts = _words(name), [text for text in glance[:20] if re.search(r"\d", text)]
-    if not texts or re.search(_NO_TIME + "|duration|elapsed", words):
+    if not texts or re.search(_NO_TIME, words):
         return False
     if re.search(_TIME, words) and not re.search(_DURATION, words):
         return True
@@ -195,13 +202,12 @@ def _clock(column: pd.Series[Any], reading: Reading) -> Clock:
         if form in (UNIX, times.NATIVE) or "%y" in form.lower()
     }
     first = next(iter(dates.values()), None)
-    if first is not None and first[0] < np.datetime64("1900-01-02") and _is_one_day(first):
+    if first is not None and first[0] < np.datetime64("1900-01-02") and times.span(first) < _DAY:
         hours = first - first.astype("M8[D]")  # a time of day, as Access and pandas hold one
         return Clock([name], {"%H": np.datetime64("1900") + hours}, "clock", False)
     if dates and (NUMBER not in found or is_dated or np.nanmax(found[NUMBER]) >= 10**6):
-        keys = dates.get(UNIX)
-        is_wide = keys is not None and np.nanmax(keys) - np.nanmin(keys) > _DECADE
-        clock = Clock([name], dates, "date", not re.search(_OTHER_DATE, words))
+        is_wide = UNIX in dates and times.span(dates[UNIX]) > _DECADE
+        clock = Clock([name], dates, "date", _is_of_events(name))
         clock.is_sure &= is_named or not (is_wide or clock.is_days)
         return clock
     if NUMBER not in found:
@@ -211,7 +217,7 @@ def _clock(column: pd.Series[Any], reading: Reading) -> Clock:
         return Clock([name], found, "clock", False)
     low, high, is_whole = values.min(), values.max(), not (values % 1).any()
     if _SERIAL_DAYS[0] <= low and high < _SERIAL_DAYS[1] and (is_dated or is_named > is_whole):
-        return Clock([name], {NUMBER: found[NUMBER]}, "date", not re.search(_OTHER_DATE, words))
+        return Clock([name], {NUMBER: found[NUMBER]}, "date", _is_of_events(name))
     is_clock = (
         10**4 <= high < 240_000 and (values % 100 < 60).all() and (values % 10**4 < 6000).all()
     )
@@ -219,10 +225,6 @@ def _clock(column: pd.Series[Any], reading: Reading) -> Clock:
     if is_whole and (is_clock or is_hour):
         return Clock([name], found, "clock", False)
     return Clock([name], found, "number", "stamp" in words and len(found) == 1)
-
-
-def _is_one_day(keys: Keys) -> bool:
-    return bool(np.nanmax(keys) - np.nanmin(keys) < _DAY)
 
 
 def _without_placeholders(keys: Keys) -> Keys:
@@ -247,5 +249,5 @@ def _refined(coarse: Clock, fine: Clock) -> Clock:
         return np.where(np.isnan(keys) | np.isnan(detail), np.nan, ranks)
 
     readings = {form: joined(keys) for form, keys in coarse.readings.items()}
-    is_sure = coarse.kind == "date" and not re.search(_OTHER_DATE, _words(coarse.names[0]))
+    is_sure = coarse.kind == "date" and _is_of_events(coarse.names[0])
     return Clock(coarse.names + fine.names, readings, coarse.kind, is_sure)

@@ -13,6 +13,9 @@ from pfa_ext.formats.samples.reading import Reading, listed, option
 MAX_TITLE_LINES = 50
 """How far down the header may be."""
 
+DELIMITERS = "\t;|,"
+"""What may part a table's cells, the rarest within a column's name first."""
+
 NO_HEADER = (
     f"if there is no header, name the first columns, as in {option('columns', 'case', 'activity')}"
 )

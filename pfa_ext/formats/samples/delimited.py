@@ -12,12 +12,18 @@ import numpy as np
 import pandas as pd
 
 from pfa_ext.core.arrays import Ints
-from pfa_ext.formats.samples.columns import MAX_TITLE_LINES, header_row, is_spaced, key, usual
+from pfa_ext.formats.samples.columns import (
+    DELIMITERS,
+    MAX_TITLE_LINES,
+    header_row,
+    is_spaced,
+    key,
+    usual,
+)
 from pfa_ext.formats.samples.reading import Reading
 from pfa_ext.formats.samples.table import Table, require_size
 from pfa_ext.formats.text import decode
 
-_DELIMITERS = "\t;|,"  # the rarest within a column's name first
 _HEAD = 2**17  # characters: the longest field of the csv module
 _TOO_LONG_FOR_FLOATS = re.compile(r"\s*(?=[\d.]{17})\d+\.\d+\s*")
 
@@ -69,14 +75,14 @@ def read(data: bytes, reading: Reading) -> Table:
 def _header(head: str, reading: Reading) -> tuple[list[str], list[str], int, str]:
     """Return the columns' names, the first row, the lines above that, and the delimiter."""
     lines = head.split("\n", MAX_TITLE_LINES + 1)[: MAX_TITLE_LINES + 1]
-    marks = reading.delimiter if reading.delimiter and reading.delimiter in head else _DELIMITERS
+    marks = reading.delimiter if reading.delimiter and reading.delimiter in head else DELIMITERS
     marks = " " if is_spaced(lines[0], reading) else marks
     rows = [re.split(f"[{re.escape(marks)}]", line) for line in lines[:MAX_TITLE_LINES]]
     top = 0 if reading.columns else header_row(rows, reading)
     if any(map(str.strip, lines[:top])):
         reading.note(f"left out the title above the header on line {top + 1}")
     sniffer, mark = csv.Sniffer(), marks[-1]
-    sniffer.preferred = list(_DELIMITERS)
+    sniffer.preferred = list(DELIMITERS)
     with contextlib.suppress(csv.Error):  # one column has no delimiter
         mark = sniffer.sniff(lines[top][:4096], marks).delimiter
     cells = csv.reader(io.StringIO("\n".join(lines[top:])), delimiter=mark, skipinitialspace=True)

@@ -7,7 +7,7 @@ import re
 from pfa_ext.core.errors import FormatError
 from pfa_ext.core.files import PathLike
 from pfa_ext.formats.samples import abbadingo
-from pfa_ext.formats.samples.columns import MAX_TITLE_LINES, is_header, is_spaced
+from pfa_ext.formats.samples.columns import DELIMITERS, MAX_TITLE_LINES, is_header, is_spaced
 from pfa_ext.formats.samples.reading import Reading, option
 from pfa_ext.formats.text import file_name
 
@@ -42,6 +42,7 @@ _STARTS = {
     "fasta": r"(;.*\n\s*)*>.*\n\s*[A-Za-z*.-]+[ \t]*(\n|$)",
     "trees": r"(\(\s*)?\((\w[^\s()]*\s*|[A-Z][^()]*)\(\w[^\s()]*\s",
 }
+_DELIMITER = f"[{DELIMITERS}]"
 _STAMP = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}|\d:\d\d:\d\d")
 
 
@@ -70,7 +71,7 @@ def format_by_content(text: str, reading: Reading) -> str:
     options = ("case", "activity", "time", "columns")
     is_told = any(getattr(reading, name) and name not in reading.recalled for name in options)
     is_told = is_told or (len(lines) > 1 and not reading.symbols and is_spaced(lines[0], reading))
-    if is_told or any(is_header(re.split("[\t;|,]", line[:4096]), reading) for line in lines):
+    if is_told or any(is_header(re.split(_DELIMITER, line[:4096]), reading) for line in lines):
         return "csv"
     if found := abbadingo.detect(text, reading):
         return found
@@ -82,7 +83,7 @@ def _is_table(lines: list[str]) -> bool:
     """Tell rows that each hold a time, or as many cells of which the first is an id that recurs."""
     if all(map(_STAMP.search, lines[1:])):
         return True
-    marks = "[\t;|,]" if re.search("[\t;|,]", lines[0]) else " +"
+    marks = _DELIMITER if re.search(_DELIMITER, lines[0]) else " +"
     rows = [re.split(marks, line.strip()) for line in lines]
     ids, rest = [row[0] for row in rows], {cell for row in rows for cell in row[1:]}
     is_keyed = len(set(ids)) < len(ids) and all(re.search(r"\d", name) for name in ids[1:])

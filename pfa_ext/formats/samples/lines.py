@@ -65,10 +65,9 @@ def _require_spaces_between_symbols(
 ) -> None:
     """Ask where a mark stands between most tokens, so that it seems to part the symbols."""
     glance = "\n".join(map(str.strip, lines[:1000]))[: 2**16]
+    tokens = len(glance.split())
     for mark in _SEPARATORS:
-        if mark in reading.vocabulary or _TOKENS_A_SEPARATOR * glance.count(mark) < len(
-            glance.split()
-        ):
+        if mark in reading.vocabulary or _TOKENS_A_SEPARATOR * glance.count(mark) < tokens:
             continue
         for number, line in zip(numbers, glance.split("\n"), strict=False):
             if line.split() != _pieces(line, mark) and (mark in line or mark == "\t"):

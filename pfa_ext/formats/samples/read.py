@@ -11,14 +11,14 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
-from pfa_ext.core.alphabet import is_frame
+from pfa_ext.core.alphabet import is_frame, normalized
 from pfa_ext.core.errors import ArgumentError, FormatError
 from pfa_ext.core.files import PathLike
 from pfa_ext.core.sample import Sample
 from pfa_ext.formats.notes import Tell, report
 from pfa_ext.formats.samples import abbadingo, detect, fasta, lines, recall
 from pfa_ext.formats.samples.reading import Reading, checked
-from pfa_ext.formats.text import decode, normalized, read_bytes
+from pfa_ext.formats.text import decode, read_bytes
 
 Names: TypeAlias = str | Sequence[str] | None
 

@@ -79,8 +79,8 @@ class Rows:
     def _footer(self, cases: Labels, activities: Labels, is_figure: Flags) -> Flags:
         """Flag the last rows of each file that are like no row above, in their id or activity."""
         is_footer, uses = np.zeros_like(self.is_used), np.bincount(activities.codes + 1)
-        for file in range(len(self.table.origins)):
-            rows = np.flatnonzero(self.is_used & (self.table.files == file))
+        used = np.flatnonzero(self.is_used)
+        for rows in np.split(used, np.flatnonzero(np.diff(self.table.files[used])) + 1):
             size = self.reading.footer
             if size is None:
                 size = _odd_rows(cases, activities, uses, rows)

@@ -111,8 +111,8 @@ def readings(column: pd.Series[Any], day_first: bool | None = None) -> Readings:
     gaps = {form: np.isnan(keys).sum() for form, keys in found.items()}
     found = {form: keys for form, keys in found.items() if gaps[form] == min(gaps.values())}
     # Most dates such as 31/01/24 could start with the year too, but would then span decades.
-    spans = {form: _span(keys) for form, keys in found.items() if form != NUMBER}
-    rivals = [span for form, span in spans.items() if not form.lstrip().startswith("%y")]
+    spans = {form: span(keys) for form, keys in found.items() if form != NUMBER}
+    rivals = [size for form, size in spans.items() if not form.lstrip().startswith("%y")]
     return {
         form: keys
         for form, keys in found.items()
@@ -147,7 +147,8 @@ def _allows(format: str, day_first: bool) -> bool:
     return re.search(r"%d\W*%m" if day_first else r"(?<!%y.)(?<!%y)%m\W*%d", format) is not None
 
 
-def _span(keys: Keys) -> Any:
+def span(keys: Keys) -> Any:
+    """Return the latest key minus the earliest, passing over gaps."""
     return np.fmax.reduce(keys) - np.fmin.reduce(keys)
 
 
